@@ -1,0 +1,10 @@
+version: "2"
+run:
+  build-tags: [ros1, ros2, peers, browser]
+linters:
+  default: standard
+  enable: [errorlint, gocritic, misspell, nilerr, revive, unconvert, unparam, usestdlibvars]
+  exclusions:
+    presets: [std-error-handling]
+formatters:
+  enable: [gofmt]
