@@ -1,0 +1,9 @@
+// Package kalman holds Gaussians and general filters: linear, extended and unscented, with a smoother.
+// It knows nothing of robots.
+//
+// Every covariance that it returns is symmetric, and stays positive definite when its inputs are: updates use
+// the Joseph form, and sigma points have no negative weight in a covariance. Entries declared as angles are wrapped
+// in residuals and means. A step that fails leaves its filter unchanged.
+//
+// The filters use gonum matrices and allocate. WrapAngle and Linearizer do not, and suit a hot path.
+package kalman
