@@ -1,0 +1,62 @@
+package mapfile
+
+import (
+	"encoding/csv"
+	"io"
+	"strings"
+
+	"landmark_ekf/internal/table"
+	"landmark_ekf/localization"
+)
+
+func (l *landmarkList) readCSV(r io.Reader) error {
+	rows, err := table.Open(r, l.path, columns[:]...)
+	if err != nil {
+		return err
+	}
+	for rows.Next() {
+		var numbers [fieldCount]float64
+		for field := fieldX; field < fieldCount; field++ {
+			if columns[field].Optional && rows.Text(field) == "" {
+				continue
+			}
+			if numbers[field], err = rows.Number(field); err != nil {
+				return err
+			}
+		}
+		if err := l.add(rows.Line(), strings.TrimPrefix(rows.Text(fieldID), textMark), numbers); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
+// textMark, before a cell, makes a spreadsheet keep it as text.
+const textMark = "'"
+
+// maxExactDigits is how many digits a spreadsheet saves without rounding.
+const maxExactDigits = 11
+
+// asText marks an id that a spreadsheet would run as a formula or turn into a date or another number, or that would start a comment.
+func asText(id string) string {
+	digits := strings.TrimPrefix(id, "-")
+	isExact := digits != "" && len(digits) <= maxExactDigits && strings.Trim(digits, "0123456789") == ""
+	if id != "" && !isExact && strings.Contains("=+-@#.0123456789"+textMark, id[:1]) {
+		return textMark + id
+	}
+	return id
+}
+
+// WriteCSV writes a map as CSV. The columns z and sigma are there if some landmark needs them.
+func WriteCSV(w io.Writer, landmarks []localization.Landmark) error {
+	out, count := csv.NewWriter(w), writtenFields(landmarks)
+	var header []string
+	for _, column := range columns[:count] {
+		header = append(header, column.Name)
+	}
+	rows := [][]string{header}
+	for _, landmark := range landmarks {
+		rows = append(rows, cells(asText(landmark.ID), landmark)[:count])
+	}
+	return out.WriteAll(rows)
+}

@@ -1,0 +1,148 @@
+// Package mapfile reads and writes landmark maps: CSV, a YAML list of landmarks, or YAML's parallel lists.
+//
+// A map that is read has at least one landmark, distinct ids as ID spells them, and finite positions.
+// What is written reads back the same, to a micrometre. Errors name the file and the line.
+package mapfile
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"math"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"landmark_ekf/internal/table"
+	"landmark_ekf/localization"
+)
+
+// Limits on a map.
+const (
+	MaxLandmarks  = 1_000_000
+	maxCSVBytes   = 128 << 20
+	maxYAMLBytes  = 16 << 20 // the YAML parser needs about 50 times this in memory
+	maxIDBytes    = 256
+	maxCoordinate = 1e8 // m: beyond any place on Earth, in any projection
+)
+
+// A landmark's fields, in the order of a CSV file's columns.
+const (
+	fieldID = iota
+	fieldX
+	fieldY
+	fieldZ
+	fieldSigma
+	fieldCount
+)
+
+var columns = [fieldCount]table.Column{
+	{Name: "id", Aliases: []string{"landmark_id", "tag_id", "marker_id", "landmark", "tag", "name"}},
+	{Name: "x", Aliases: []string{"easting"}, Unit: "m"},
+	{Name: "y", Aliases: []string{"northing"}, Unit: "m"},
+	{Name: "z", Aliases: []string{"height"}, Unit: "m", Optional: true},
+	{Name: "sigma", Unit: "m", Optional: true},
+}
+
+// IsYAML reports whether a map of this name is YAML. JSON is read as YAML, and any other name is CSV.
+func IsYAML(path string) bool {
+	extension := strings.ToLower(filepath.Ext(path))
+	return extension == ".yaml" || extension == ".yml" || extension == ".json"
+}
+
+// Read reads the map at path.
+func Read(path string) (*localization.Map, error) {
+	file, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("the landmark map %s: %w", path, fs.ErrNotExist)
+	} else if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err == nil && info.Size() > maxCSVBytes {
+		return nil, fmt.Errorf("%s: the file is larger than the limit of %d MB for a map", path, maxCSVBytes>>20)
+	}
+	return parse(file, path)
+}
+
+func parse(r io.Reader, path string) (*localization.Map, error) {
+	list := landmarkList{path: path, lines: map[string]int{}}
+	read := list.readCSV
+	if IsYAML(path) {
+		read = list.readYAML
+	}
+	if err := read(r); err != nil {
+		return nil, err
+	}
+	if len(list.landmarks) == 0 {
+		return nil, fmt.Errorf("%s: the map has no landmarks", path)
+	}
+	return localization.NewMap(list.landmarks)
+}
+
+// landmarkList gathers landmarks from either format, and checks them.
+type landmarkList struct {
+	path      string
+	landmarks []localization.Landmark
+	lines     map[string]int // where each id stands
+}
+
+func (l *landmarkList) errorf(line int, format string, args ...any) error {
+	return fmt.Errorf("%s:%d: %s", l.path, line, fmt.Sprintf(format, args...))
+}
+
+func (l *landmarkList) add(line int, written string, numbers [fieldCount]float64) error {
+	id := ID(written)
+	first, taken := l.lines[id]
+	switch {
+	case len(l.landmarks) == MaxLandmarks:
+		return l.errorf(line, "the map has more than the limit of %d landmarks", MaxLandmarks)
+	case id == "":
+		return l.errorf(line, "id is missing")
+	case len(id) > maxIDBytes:
+		return l.errorf(line, "id %s is longer than the limit of %d bytes", table.Excerpt(id), maxIDBytes)
+	case !utf8.ValidString(id), strings.ContainsFunc(id, func(r rune) bool { return !unicode.IsGraphic(r) }):
+		return l.errorf(line, "id %s has a character that is invisible or not UTF-8; retype it, and save the file as UTF-8", table.Excerpt(id))
+	case roundedID.MatchString(id):
+		return l.errorf(line, "id %s was rounded by a spreadsheet; format the column as text and enter it again", id)
+	case taken:
+		return l.errorf(line, "duplicate id %s, first used on line %d; give each landmark its own id", table.Excerpt(id), first)
+	case numbers[fieldSigma] < 0:
+		return l.errorf(line, "sigma is %g; it cannot be negative", numbers[fieldSigma])
+	}
+	for field, number := range numbers {
+		if !(math.Abs(number) <= maxCoordinate) {
+			return l.errorf(line, "%s is %g, beyond the limit of %g m", columns[field].Name, number, maxCoordinate)
+		}
+	}
+	id = strings.Clone(id) // not the whole row
+	l.lines[id] = line
+	l.landmarks = append(l.landmarks, localization.Landmark{ID: id, X: numbers[fieldX], Y: numbers[fieldY], Z: numbers[fieldZ], Sigma: numbers[fieldSigma]})
+	return nil
+}
+
+// writtenFields counts the columns that these landmarks need.
+func writtenFields(landmarks []localization.Landmark) int {
+	count := fieldZ
+	for _, landmark := range landmarks {
+		if landmark.Sigma != 0 {
+			return fieldCount
+		} else if landmark.Z != 0 {
+			count = fieldSigma
+		}
+	}
+	return count
+}
+
+// cells spells a landmark's fields.
+func cells(id string, landmark localization.Landmark) []string {
+	row := []string{id}
+	for _, metres := range [...]float64{landmark.X, landmark.Y, landmark.Z, landmark.Sigma} {
+		row = append(row, strconv.FormatFloat(math.Round(metres*1e6)/1e6+0, 'f', -1, 64)) // + 0 turns -0 into 0
+	}
+	return row
+}
