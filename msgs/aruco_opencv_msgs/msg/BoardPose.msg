@@ -1,0 +1,2 @@
+string board_name
+geometry_msgs/Pose pose

@@ -1,0 +1,2 @@
+uint16 marker_id
+geometry_msgs/Pose pose

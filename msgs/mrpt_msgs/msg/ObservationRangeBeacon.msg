@@ -1,0 +1,6 @@
+std_msgs/Header header
+geometry_msgs/Pose sensor_pose_on_robot
+float64 min_sensor_distance
+float64 max_sensor_distance
+float64 sensor_std_range
+SingleRangeBeaconObservation[] sensed_data

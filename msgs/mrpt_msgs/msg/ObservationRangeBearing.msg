@@ -1,0 +1,8 @@
+std_msgs/Header header
+geometry_msgs/Pose sensor_pose_on_robot
+float64 min_sensor_distance
+float64 max_sensor_distance
+float64 sensor_std_range
+float64 sensor_std_yaw
+float64 sensor_std_pitch
+SingleRangeBearingObservation[] sensed_data

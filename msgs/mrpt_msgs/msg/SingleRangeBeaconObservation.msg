@@ -1,0 +1,2 @@
+float64 range
+int32 id

@@ -1,0 +1,13 @@
+byte DEBUG=1
+byte INFO=2
+byte WARN=4
+byte ERROR=8
+byte FATAL=16
+std_msgs/Header header
+byte level
+string name
+string msg
+string file
+string function
+uint32 line
+string[] topics
