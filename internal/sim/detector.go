@@ -1,0 +1,157 @@
+package sim
+
+import (
+	"math"
+	"math/cmplx"
+
+	"landmark_ekf/localization"
+)
+
+// What a Detector measures.
+const (
+	RangeAndBearing = "range_bearing"
+	RangeOnly       = "range"
+	BearingOnly     = "bearing"
+)
+
+// What a Detector calls a range.
+const (
+	Planar = "planar"
+	Slant  = "slant" // includes the landmark's height above the sensor
+	Depth  = "depth" // along the sensor's axis, as some cameras report
+)
+
+// Detector describes a sensor of landmarks.
+type Detector struct {
+	Name        string `yaml:"name"`
+	Timing      `yaml:",inline"`
+	Measures    string  `yaml:"measures" choices:"range_bearing,range,bearing"`
+	RangeIs     string  `yaml:"range_is" choices:"planar,slant,depth"`
+	NoIDs       bool    `yaml:"no_ids"`
+	Mount       Pose    `yaml:"mount"`       // as it is declared
+	MountError  Pose    `yaml:"mount_error"` // the true mount minus the declared one
+	MinRange    float64 `yaml:"min_range" range:"0,1e5"`
+	MaxRange    float64 `yaml:"max_range" range:"0.01,1e5"`
+	FieldOfView float64 `yaml:"field_of_view" range:"0.01,6.3"` // rad, from edge to edge
+
+	RangeNoise      float64 `yaml:"range_noise" range:"0,100"`     // m
+	RangeNoiseShare float64 `yaml:"range_noise_share" range:"0,1"` // m more for each metre of range
+	BearingNoise    float64 `yaml:"bearing_noise" range:"0,3.2"`   // rad
+	// Each landmark has its own correlated errors of these sizes, which fade over DriftTime or DriftDistance driven.
+	RangeDrift     float64 `yaml:"range_drift" range:"0,100"`
+	BearingDrift   float64 `yaml:"bearing_drift" range:"0,3.2"`
+	DriftTime      float64 `yaml:"drift_time" range:"0.001,1e9"`
+	DriftDistance  float64 `yaml:"drift_distance" range:"0.001,1e9"`
+	StatesVariance bool    `yaml:"states_variance"` // of the white noise
+
+	RangeScale    float64 `yaml:"range_scale" range:"1e-4,1e4"` // reported over true
+	RangeOffset   float64 `yaml:"range_offset"`                 // m
+	BearingScale  float64 `yaml:"bearing_scale"`                // reported over true: -1 flips, and 57.3 gives degrees
+	BearingOffset float64 `yaml:"bearing_offset"`               // rad
+
+	Misses     float64 `yaml:"misses" range:"0,1"`      // share of landmarks in view that go unseen
+	SwappedIDs float64 `yaml:"swapped_ids" range:"0,1"` // share of sightings with another landmark's id
+	Outliers   float64 `yaml:"outliers" range:"0,1"`    // share of sightings anywhere in view
+	Clutter    float64 `yaml:"clutter" range:"0,1000"`  // false sightings without id in each scan, on average
+	Repeats    float64 `yaml:"repeats" range:"0,1"`     // share of scans that copy the one before
+}
+
+// DefaultDetector returns a calibrated sensor that sees all round.
+func DefaultDetector() Detector {
+	return Detector{
+		Timing: Timing{Rate: 5}, Measures: RangeAndBearing, RangeIs: Planar, MinRange: 0.3, MaxRange: 6, FieldOfView: 2 * math.Pi,
+		RangeNoise: 0.03, BearingNoise: 0.01, DriftTime: 30, DriftDistance: 2, RangeScale: 1, BearingScale: 1,
+	}
+}
+
+type scanner struct {
+	Detector
+	posts []post
+	// near holds the posts that can be in range while the sensor stays within MaxRange of centre.
+	near    []int
+	centre  complex128
+	drifts  map[int]*drift
+	reading localization.Sightings
+}
+
+func newScanner(d Detector, posts []post) *scanner {
+	s := &scanner{Detector: d, posts: posts, centre: cmplx.Inf(), drifts: map[int]*drift{}}
+	s.reading.Mount = d.Mount.mount()
+	return s
+}
+
+func (s *scanner) measure(r random, t float64, robot moment) localization.Reading {
+	if r.chance(s.Repeats) {
+		return &s.reading
+	}
+	sensor := robot.place.then(place{s.Mount.place().at + s.MountError.place().at, s.Mount.Yaw + s.MountError.Yaw})
+	s.gather(sensor.at)
+	s.reading.List = s.reading.List[:0]
+	for _, i := range s.near {
+		distance, bearing := cmplx.Polar(sensor.sees(s.posts[i].position(t)))
+		if distance < s.MinRange || distance > s.MaxRange || math.Abs(bearing) > s.FieldOfView/2 || r.chance(s.Misses) {
+			continue
+		}
+		switch s.RangeIs {
+		case Slant:
+			distance = math.Hypot(distance, s.posts[i].z-s.Mount.Z-s.MountError.Z)
+		case Depth:
+			distance *= math.Cos(bearing)
+		}
+		if s.drifts[i] == nil {
+			s.drifts[i] = &drift{}
+		}
+		slow := s.drifts[i].advance(r, t/s.DriftTime+robot.distance/s.DriftDistance)
+		distance, bearing = distance+s.RangeDrift*real(slow), bearing+s.BearingDrift*imag(slow)
+		if anyDistance, anyBearing := s.anywhere(r); r.chance(s.Outliers) {
+			distance, bearing = anyDistance, anyBearing
+		}
+		if other := i + 1 + r.IntN(max(1, len(s.posts)-1)); r.chance(s.SwappedIDs) {
+			i = other % len(s.posts)
+		}
+		s.report(r, s.posts[i].id, distance, bearing)
+	}
+	for wait := r.ExpFloat64(); wait < s.Clutter; wait += r.ExpFloat64() {
+		distance, bearing := s.anywhere(r)
+		s.report(r, "", distance, bearing)
+	}
+	if list := s.reading.List; s.NoIDs { // or the order would give the ids away
+		r.Shuffle(len(list), func(i, j int) { list[i], list[j] = list[j], list[i] })
+	}
+	return &s.reading
+}
+
+func (s *scanner) gather(sensor complex128) {
+	if cmplx.Abs(sensor-s.centre) < s.MaxRange {
+		return
+	}
+	s.near, s.centre = s.near[:0], sensor
+	for i := range s.posts {
+		if off := s.posts[i].at - sensor; max(math.Abs(real(off)), math.Abs(imag(off))) < 2*s.MaxRange || s.posts[i].moves != nil {
+			s.near = append(s.near, i)
+		}
+	}
+}
+
+// anywhere draws a point evenly from the area in view.
+func (s *scanner) anywhere(r random) (distance, bearing float64) {
+	return math.Sqrt(r.between(s.MinRange*s.MinRange, s.MaxRange*s.MaxRange)), r.within(s.FieldOfView / 2)
+}
+
+func (s *scanner) report(r random, id string, distance, bearing float64) {
+	sighting := localization.Sighting{HasRange: s.Measures != BearingOnly, HasBearing: s.Measures != RangeOnly}
+	if !s.NoIDs {
+		sighting.ID = id
+	}
+	rangeNoise := s.RangeNoise + s.RangeNoiseShare*distance
+	if sighting.HasRange {
+		sighting.Range = math.Abs(s.RangeScale*distance + s.RangeOffset + r.normal(rangeNoise))
+	}
+	if sighting.HasBearing {
+		sighting.Bearing = s.BearingScale * wrap(bearing+s.BearingOffset+r.normal(s.BearingNoise))
+	}
+	if s.StatesVariance {
+		sighting.RangeVariance, sighting.BearingVariance = rangeNoise*rangeNoise, s.BearingNoise*s.BearingNoise
+	}
+	s.reading.List = append(s.reading.List, sighting)
+}

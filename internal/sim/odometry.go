@@ -1,0 +1,98 @@
+package sim
+
+import (
+	"math"
+	"math/cmplx"
+
+	"landmark_ekf/localization"
+)
+
+// Odometry describes wheel odometry. Its noise grows with the motion, so it reports none at rest.
+type Odometry struct {
+	Timing        `yaml:",inline"`
+	DistanceNoise float64 `yaml:"distance_noise" range:"0,10"`  // m after driving 1 m; half as much sideways, on a holonomic base
+	TurnNoise     float64 `yaml:"turn_noise" range:"0,10"`      // rad after turning 1 rad
+	HeadingNoise  float64 `yaml:"heading_noise" range:"0,10"`   // rad after driving 1 m
+	SpeedScale    float64 `yaml:"speed_scale" range:"1e-4,1e4"` // true distance over reported distance
+	TurnScale     float64 `yaml:"turn_scale" range:"1e-4,1e4"`  // true turn over reported turn
+	Curvature     float64 `yaml:"curvature" range:"-10,10"`     // rad/m of true turn that goes unreported
+	SlipAngle     float64 `yaml:"slip_angle" range:"-3.2,3.2"`  // rad from the reported direction of travel to the true one
+	// Slips are times when the wheels report motion that did not happen. SlipEvery adds a random one of about a second,
+	// on average once in this many metres.
+	Slips     []Slip    `yaml:"slips"`
+	SlipEvery float64   `yaml:"slip_every" range:"0,1e7"`
+	Spikes    float64   `yaml:"spikes" range:"0,1"` // share of twists with an absurd turn rate
+	Resets    []float64 `yaml:"resets"`             // times at which the pose restarts from zero
+	DeadTwist bool      `yaml:"dead_twist"`         // the twist is always zero
+	NoPose    bool      `yaml:"no_pose"`            // there is only a twist
+}
+
+// Slip is a velocity that the wheels report on top of the true one.
+type Slip struct {
+	Window  `yaml:",inline"`
+	Forward float64 `yaml:"forward"` // m/s
+	Turn    float64 `yaml:"turn"`    // rad/s
+}
+
+// DefaultOdometry returns calibrated odometry of ordinary quality.
+func DefaultOdometry() *Odometry {
+	return &Odometry{Timing: Timing{Rate: 20}, DistanceNoise: 0.01, TurnNoise: 0.015, HeadingNoise: 0.008, SpeedScale: 1, TurnScale: 1}
+}
+
+type odometer struct {
+	*Odometry
+	holonomic  bool
+	last       place // as driven
+	reported   place
+	randomSlip Slip
+	reading    localization.Odometry
+}
+
+func (o *odometer) measure(r random, t float64, robot moment) localization.Reading {
+	period := 1 / o.Rate
+	arc := o.last.arcTo(robot.driven)
+	o.last = robot.driven
+	distance := cmplx.Abs(arc.move)
+
+	told := motion{arc.move * cmplx.Rect(1/o.SpeedScale, -o.SlipAngle), (arc.turn - o.Curvature*real(arc.move)) / o.TurnScale}
+	noise := r.normalPoint(o.DistanceNoise * math.Sqrt(distance))
+	told.move += complex(real(noise), 0)
+	if o.holonomic {
+		told.move += complex(0, imag(noise)/2)
+	}
+	told.turn += r.normal(math.Sqrt(o.TurnNoise*o.TurnNoise*math.Abs(arc.turn) + o.HeadingNoise*o.HeadingNoise*distance))
+
+	if o.SlipEvery > 0 && r.chance(distance/o.SlipEvery) {
+		o.randomSlip = Slip{Window{t, t + r.between(0.5, 1.5)}, real(robot.velocity.move) * r.between(0.1, 0.5), r.within(0.3)}
+	}
+	o.randomSlip.add(&told, t, period)
+	for _, slip := range o.Slips {
+		slip.add(&told, t, period)
+	}
+
+	o.reported = o.reported.along(told)
+	for _, reset := range o.Resets {
+		if (Window{t - period, t}).holds(reset) {
+			o.reported = place{}
+		}
+	}
+	o.reading = localization.Odometry{HasPose: !o.NoPose, HasTwist: true}
+	if !o.NoPose {
+		o.reading.Pose = o.reported.pose()
+	}
+	if !o.DeadTwist {
+		o.reading.Twist = told.times(o.Rate).twist()
+	}
+	if r.chance(o.Spikes) {
+		const absurd = 120 // rad/s
+		o.reading.Twist.Turn = math.Copysign(absurd, told.turn)
+	}
+	return &o.reading
+}
+
+func (s Slip) add(to *motion, t, period float64) {
+	if s.holds(t) {
+		to.move += complex(s.Forward*period, 0)
+		to.turn += s.Turn * period
+	}
+}

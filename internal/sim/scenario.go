@@ -1,0 +1,140 @@
+// Package sim simulates a robot, its landmarks and its imperfect sensors.
+//
+// It uses the estimator's types but none of its models, so that a mistake cannot cancel itself. A scenario and its seed
+// fix every reading. The path and each sensor draw from their own random streams, so changing one leaves the others
+// as they were. A run of any length takes constant memory.
+package sim
+
+// Scenario describes one run. Its times are seconds from the start.
+type Scenario struct {
+	Description string  `yaml:"description"`
+	Seed        uint64  `yaml:"seed"`
+	Duration    float64 `yaml:"duration" range:"0.1,1e7"`
+	// Step is how long the robot holds each velocity. A longer one makes a long run cheaper.
+	Step float64 `yaml:"step" range:"0.001,1"`
+	// Origin is added to every position in the map, the truth and the fixes.
+	Origin Point `yaml:"origin"`
+	Start  Pose  `yaml:"start"`
+	Drive  Drive `yaml:"drive"`
+	// Kidnaps move the robot without its motion sensors noticing.
+	Kidnaps   []Kidnap  `yaml:"kidnaps"`
+	Landmarks Landmarks `yaml:"landmarks"`
+
+	Odometry  *Odometry  `yaml:"odometry"`
+	IMU       *IMU       `yaml:"imu"`
+	Detectors []Detector `yaml:"detectors"`
+	Pose      *PoseFixes `yaml:"pose"`
+	GNSS      *GNSS      `yaml:"gnss"`
+}
+
+// Point is a position or a displacement, in metres.
+type Point struct {
+	X float64 `yaml:"x"`
+	Y float64 `yaml:"y"`
+}
+
+// Pose is a place in the plane, with a height where it is a sensor's.
+type Pose struct {
+	X   float64 `yaml:"x"`
+	Y   float64 `yaml:"y"`
+	Z   float64 `yaml:"z"`
+	Yaw float64 `yaml:"yaw"`
+}
+
+// Area is a rectangle along the axes.
+type Area struct {
+	Min Point `yaml:"min"`
+	Max Point `yaml:"max"`
+}
+
+// Window is the time from From up to To.
+type Window struct {
+	From float64 `yaml:"from" range:"0,1e7"`
+	To   float64 `yaml:"to" range:"0,1e7"`
+}
+
+// Kidnap puts the robot somewhere else.
+type Kidnap struct {
+	At float64 `yaml:"at" range:"0,1e7"`
+	To Pose    `yaml:"to"`
+}
+
+// Drive describes the motion. The robot makes its Moves, then follows its Route round and round, or else wanders in Wander,
+// or else stands.
+type Drive struct {
+	Speed        float64    `yaml:"speed" range:"0.01,100"`        // m/s
+	TurnRate     float64    `yaml:"turn_rate" range:"0.01,20"`     // rad/s at most
+	Acceleration float64    `yaml:"acceleration" range:"0.01,100"` // m/s² at most
+	Holonomic    bool       `yaml:"holonomic"`                     // wandering includes legs driven sideways
+	Moves        []Move     `yaml:"moves"`
+	Route        []Waypoint `yaml:"route"`
+	Wander       *Area      `yaml:"wander"`
+}
+
+// Move is a velocity in the base frame, commanded for a time.
+type Move struct {
+	For      float64 `yaml:"for" range:"0,1e7"`
+	Forward  float64 `yaml:"forward" range:"-100,100"`
+	Sideways float64 `yaml:"sideways" range:"-100,100"`
+	Turn     float64 `yaml:"turn" range:"-20,20"`
+}
+
+// Waypoint is the end of one leg. The robot rounds the corner unless it stops, and after a stop it turns in place.
+type Waypoint struct {
+	X       float64 `yaml:"x"`
+	Y       float64 `yaml:"y"`
+	Stop    float64 `yaml:"stop" range:"0,1e7"` // s to stand there
+	Reverse bool    `yaml:"reverse"`            // drive there backwards
+	Slide   bool    `yaml:"slide"`              // drive there without turning
+}
+
+// Landmarks describes the landmarks and what is wrong with their map.
+type Landmarks struct {
+	List []Landmark `yaml:"list"`
+	// Scatter adds this many, evenly but irregularly over Area, numbered on from the list.
+	Scatter     int     `yaml:"scatter" range:"0,1000000"`
+	Area        Area    `yaml:"area"`
+	Height      float64 `yaml:"height"`                     // m, of the scattered ones
+	SurveyError float64 `yaml:"survey_error" range:"0,100"` // m on each axis; the map does not state it
+	Moved       []Moved `yaml:"moved"`
+}
+
+// Landmark is one landmark as the map has it.
+type Landmark struct {
+	ID       int     `yaml:"id" range:"0,2147483647"`
+	X        float64 `yaml:"x"`
+	Y        float64 `yaml:"y"`
+	Z        float64 `yaml:"z"`
+	Unmapped bool    `yaml:"unmapped"` // it is seen, but left out of the map
+}
+
+// Moved displaces a landmark from its place in the map, from a time on.
+type Moved struct {
+	ID int     `yaml:"id"`
+	At float64 `yaml:"at" range:"0,1e7"`
+	By Point   `yaml:"by"`
+}
+
+// Timing says when a sensor measures, what it stamps and when its messages arrive.
+type Timing struct {
+	Rate       float64  `yaml:"rate" range:"0.01,10000"`      // Hz
+	TimeOffset float64  `yaml:"time_offset" range:"-1e9,1e9"` // s: the stamp minus the instant of measuring
+	Latency    float64  `yaml:"latency" range:"0,60"`         // s from measuring to arriving
+	Jitter     float64  `yaml:"jitter" range:"0,60"`          // s: up to this much more latency
+	Loss       float64  `yaml:"loss" range:"0,1"`             // share of messages lost at random
+	Dropouts   []Window `yaml:"dropouts"`                     // all messages are lost
+	Stalls     []Window `yaml:"stalls"`                       // messages are held, and arrive together at the end
+}
+
+// Scenario defaults.
+const (
+	defaultDuration = 60
+	defaultStep     = 0.01
+)
+
+// DefaultScenario returns a minute of a robot that stands, with no sensors.
+func DefaultScenario() Scenario {
+	return Scenario{Seed: 1, Duration: defaultDuration, Step: defaultStep, Drive: Drive{Speed: 0.6, TurnRate: 0.9, Acceleration: 0.8}}
+}
+
+func (w Window) holds(t float64) bool { return t >= w.From && t < w.To }

@@ -1,0 +1,199 @@
+package sim
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"math"
+	"slices"
+
+	"landmark_ekf/localization"
+)
+
+// Epoch is the stamp at which every run starts.
+const Epoch localization.Time = 1_700_000_000e9
+
+// Stamp returns the stamp that lies the given seconds into a run, to the microsecond.
+func Stamp(seconds float64) localization.Time {
+	return Epoch + localization.Time(math.Round(seconds*1e6))*1e3
+}
+
+// Seconds returns how far into a run a stamp lies.
+func Seconds(stamp localization.Time) float64 { return stamp.Sub(Epoch).Seconds() }
+
+// Event is a measurement with the time at which it reaches the robot's computer.
+type Event struct {
+	localization.Measurement
+	Arrival localization.Time
+}
+
+// instrument turns the true state into a reading. It is called at every tick of its rate, and reuses the reading.
+type instrument interface {
+	measure(r random, t float64, robot moment) localization.Reading
+}
+
+// source delivers one instrument's readings in the order measured.
+type source struct {
+	Timing
+	name         string
+	model        func() localization.SensorConfig
+	instrument   instrument
+	noise, clock random
+	phase        float64 // of its ticks, as a share of the period
+	ticks        int
+	next         Event // without a reading where the message is lost
+	done         bool
+}
+
+// Simulation is one run of a scenario.
+type Simulation struct {
+	Scenario Scenario
+	// Map is what the robot is told of the landmarks. It is nil where there are none.
+	Map     *localization.Map
+	world   *world
+	sources []*source
+}
+
+// truthMemory is how far behind the newest event Truth still answers.
+const truthMemory = 30 // s
+
+// New checks a scenario and prepares its run. Sensors are numbered in the order odometry, IMU, detectors, pose, GNSS.
+func New(scenario Scenario) (*Simulation, error) {
+	if err := scenario.validate(); err != nil {
+		return nil, err
+	}
+	s := &Simulation{Scenario: scenario}
+	posts, landmarkMap, err := plant(&scenario)
+	if err != nil {
+		return nil, err
+	}
+	s.Map = landmarkMap
+	s.addSensors(posts)
+	memory := 0.0
+	for i, src := range s.sources {
+		if slices.ContainsFunc(s.sources[:i], func(other *source) bool { return other.name == src.name }) {
+			return nil, fmt.Errorf("detectors: two sensors are named %q", src.name)
+		}
+		lag := 1/src.Rate + src.Latency + src.Jitter
+		for _, stall := range src.Stalls {
+			lag += stall.To - stall.From
+		}
+		memory = max(memory, 2*lag)
+	}
+	s.world = newWorld(&scenario, min(truthMemory+memory, scenario.Duration+truthMemory))
+	return s, nil
+}
+
+func (s *Simulation) addSensors(posts []post) {
+	scenario := &s.Scenario
+	add := func(name string, timing Timing, in instrument, model func() localization.SensorConfig) {
+		src := &source{Timing: timing, name: name, model: model, instrument: in}
+		src.noise, src.clock = newRandom(scenario.Seed, name), newRandom(scenario.Seed, name+" clock")
+		if _, counts := in.(*odometer); !counts { // sensors do not tick together
+			src.phase = src.clock.Float64()
+		}
+		s.sources = append(s.sources, src)
+	}
+	if o := scenario.Odometry; o != nil {
+		add("odom", o.Timing, &odometer{Odometry: o, holonomic: scenario.Holonomic()}, func() localization.SensorConfig {
+			model := localization.DefaultOdometry()
+			model.Holonomic = scenario.Holonomic()
+			return model
+		})
+	}
+	if u := scenario.IMU; u != nil {
+		add("imu", u.Timing, &inertialUnit{IMU: u}, func() localization.SensorConfig {
+			model := localization.DefaultIMU()
+			model.AbsoluteYaw = u.AbsoluteYaw
+			return model
+		})
+	}
+	for i, d := range scenario.Detectors {
+		add(scenario.DetectorName(i), d.Timing, newScanner(d, posts), func() localization.SensorConfig { return localization.DefaultLandmarks() })
+	}
+	if p := scenario.Pose; p != nil {
+		add("pose", p.Timing, &poseSource{PoseFixes: p, origin: scenario.Origin.complex()}, func() localization.SensorConfig { return localization.DefaultPose() })
+	}
+	if g := scenario.GNSS; g != nil {
+		add("gnss", g.Timing, &receiver{GNSS: g, origin: scenario.Origin.complex()}, func() localization.SensorConfig { return localization.DefaultGNSS() })
+	}
+}
+
+// DetectorName returns a detector's own name, or else landmarks, landmarks2 and so on.
+func (s *Scenario) DetectorName(index int) string {
+	if index == 0 {
+		return cmp.Or(s.Detectors[0].Name, "landmarks")
+	}
+	return cmp.Or(s.Detectors[index].Name, fmt.Sprint("landmarks", index+1))
+}
+
+// Holonomic reports whether the robot ever drives sideways.
+func (s *Scenario) Holonomic() bool {
+	return s.Drive.Holonomic || slices.ContainsFunc(s.Drive.Route, func(w Waypoint) bool { return w.Slide }) ||
+		slices.ContainsFunc(s.Drive.Moves, func(m Move) bool { return m.Sideways != 0 })
+}
+
+// Config returns what a user would set up: the map, the true start and each sensor at its defaults.
+func (s *Simulation) Config() localization.Config {
+	config := localization.DefaultConfig()
+	start := s.inMap(s.Scenario.Start.place())
+	config.Map, config.InitialPose = s.Map, &start
+	for _, src := range s.sources {
+		config.Sensors = append(config.Sensors, localization.Sensor{Name: src.name, Model: src.model()})
+	}
+	return config
+}
+
+// Truth returns the true mapFromBase. The stamp must lie within 15 s of the arrival of the latest event.
+func (s *Simulation) Truth(stamp localization.Time) localization.Pose {
+	return s.inMap(s.world.at(Seconds(stamp)).place)
+}
+
+func (s *Simulation) inMap(p place) localization.Pose {
+	return place{p.at + s.Scenario.Origin.complex(), p.yaw}.pose()
+}
+
+// Events plays the run, once, in order of arrival. An event's reading is valid until the next event; Clone it to keep it.
+func (s *Simulation) Events() iter.Seq[Event] {
+	return func(yield func(Event) bool) {
+		for i := range s.sources {
+			s.tick(i)
+		}
+		for {
+			first := -1
+			for i, src := range s.sources {
+				if !src.done && (first < 0 || src.next.Arrival < s.sources[first].next.Arrival) {
+					first = i
+				}
+			}
+			if first < 0 {
+				return
+			}
+			if event := s.sources[first].next; event.Reading != nil && !yield(event) {
+				return
+			}
+			s.tick(first)
+		}
+	}
+}
+
+// tick takes a sensor's next measurement. A lost one is taken too, since the wheels go on counting.
+func (s *Simulation) tick(sensor int) {
+	src := s.sources[sensor]
+	t := (float64(src.ticks) + src.phase) / src.Rate
+	src.ticks++
+	if src.done = t > s.Scenario.Duration; src.done {
+		return
+	}
+	reading := src.instrument.measure(src.noise, t, s.world.at(t))
+	if src.clock.chance(src.Loss) || slices.ContainsFunc(src.Dropouts, func(w Window) bool { return w.holds(t) }) {
+		reading = nil
+	}
+	arrival := t + src.Latency + src.clock.between(0, src.Jitter)
+	for _, stall := range src.Stalls {
+		if stall.holds(arrival) {
+			arrival = stall.To
+		}
+	}
+	src.next = Event{localization.Measurement{Sensor: sensor, Stamp: Stamp(t + src.TimeOffset), Reading: reading}, max(Stamp(arrival), src.next.Arrival)}
+}

@@ -1,0 +1,108 @@
+package sim
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+const (
+	anyNumber    = "-1e8,1e8" // the range of a field that states none
+	maxDetectors = 32
+	maxStalled   = 600 // s in all, for one sensor
+)
+
+func (s *Scenario) validate() error {
+	if err := validateValue(reflect.ValueOf(*s), "", ""); err != nil {
+		return err
+	}
+	switch {
+	case s.Odometry == nil && s.IMU == nil && len(s.Detectors) == 0 && s.Pose == nil && s.GNSS == nil:
+		return errors.New("the robot has no sensor: add at least \"odometry: {}\"")
+	case len(s.Detectors) > maxDetectors:
+		return fmt.Errorf("detectors: %d are more than the limit of %d", len(s.Detectors), maxDetectors)
+	case s.Landmarks.Scatter > 0 && s.Landmarks.Area.empty():
+		return errors.New("landmarks.area: scatter needs an area whose max lies beyond its min in x and y")
+	case s.Drive.Wander != nil && s.Drive.Wander.empty():
+		return errors.New("drive.wander: max must lie beyond min in x and y")
+	}
+	return nil
+}
+
+func (a Area) empty() bool { return a.Max.X <= a.Min.X || a.Max.Y <= a.Min.Y }
+
+// selfChecking is a part of a scenario whose fields constrain each other.
+type selfChecking interface{ check() error }
+
+func (w Window) check() error {
+	if w.To < w.From {
+		return fmt.Errorf("to (%g) is before from (%g)", w.To, w.From)
+	}
+	return nil
+}
+
+func (t Timing) check() error {
+	stalled := 0.0
+	for _, stall := range t.Stalls {
+		stalled += stall.To - stall.From
+	}
+	if stalled > maxStalled {
+		return fmt.Errorf("stalls last %g s in all, and the limit is %d s; use dropouts for longer gaps", stalled, maxStalled)
+	}
+	return nil
+}
+
+func (d Detector) check() error {
+	if d.MinRange >= d.MaxRange {
+		return fmt.Errorf("min_range (%g) must be less than max_range (%g)", d.MinRange, d.MaxRange)
+	}
+	if strings.Trim(d.Name, "abcdefghijklmnopqrstuvwxyz0123456789_") != "" || d.Name != "" && d.Name[0] < 'a' {
+		return fmt.Errorf("name %q must be a lower-case letter followed by letters, digits or _", d.Name)
+	}
+	return d.Timing.check()
+}
+
+// validateValue holds every number and choice to its field's tag.
+func validateValue(v reflect.Value, path string, tag reflect.StructTag) error {
+	switch v.Kind() {
+	case reflect.Pointer:
+		if !v.IsNil() {
+			return validateValue(v.Elem(), path, tag)
+		}
+	case reflect.Slice:
+		for i := range v.Len() {
+			if err := validateValue(v.Index(i), fmt.Sprintf("%s[%d]", path, i), tag); err != nil {
+				return err
+			}
+		}
+	case reflect.Struct:
+		for field, value := range v.Fields() {
+			name, _, _ := strings.Cut(field.Tag.Get("yaml"), ",")
+			if err := validateValue(value, strings.Trim(path+"."+name, "."), field.Tag); err != nil {
+				return err
+			}
+		}
+		if part, ok := v.Interface().(selfChecking); ok && part.check() != nil {
+			return fmt.Errorf("%s: %w", path, part.check())
+		}
+	case reflect.String:
+		if choices, limited := tag.Lookup("choices"); limited && !slices.Contains(strings.Split(choices, ","), v.String()) {
+			return fmt.Errorf("%s: %q is not one of %s", path, v.String(), choices)
+		}
+	case reflect.Int, reflect.Float64:
+		bounds, stated := tag.Lookup("range")
+		if !stated {
+			bounds = anyNumber
+		}
+		lowText, highText, _ := strings.Cut(bounds, ",")
+		low, _ := strconv.ParseFloat(lowText, 64)
+		high, _ := strconv.ParseFloat(highText, 64)
+		if n := v.Convert(reflect.TypeFor[float64]()).Float(); !(n >= low && n <= high) {
+			return fmt.Errorf("%s: %g is outside %s to %s", path, n, lowText, highText)
+		}
+	}
+	return nil
+}
