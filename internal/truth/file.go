@@ -1,0 +1,140 @@
+package truth
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"landmark_ekf/internal/table"
+	"landmark_ekf/internal/tf"
+	"landmark_ekf/localization"
+)
+
+// Places in columns. The first eight are a TUM row.
+const (
+	columnT = iota
+	columnX
+	columnY
+	columnZ
+	columnQX
+	columnQY
+	columnQZ
+	columnQW
+	columnYaw
+)
+
+var columns = []table.Column{
+	{Name: "t", Aliases: []string{"stamp", "timestamp", "time"}, Unit: "s"},
+	{Name: "x", Aliases: []string{"tx", "pos_x", "position_x"}, Unit: "m"},
+	{Name: "y", Aliases: []string{"ty", "pos_y", "position_y"}, Unit: "m"},
+	{Name: "z", Optional: true},
+	{Name: "qx", Optional: true},
+	{Name: "qy", Optional: true},
+	{Name: "qz", Optional: true},
+	{Name: "qw", Optional: true},
+	{Name: "yaw", Aliases: []string{"theta", "heading"}, Optional: true, Unit: "rad"},
+}
+
+// Read reads a table with the columns t, x, y and either yaw or qx, qy, qz, qw, or a TUM trajectory.
+// Rows may be in any order. A row with no position, as motion capture writes when it loses its markers, is a gap.
+func Read(path string) (Track, error) {
+	rows, err := openTable(path)
+	if err != nil {
+		return nil, err
+	}
+	if !rows.Has(columnQW) && !rows.Has(columnYaw) {
+		return nil, fmt.Errorf("%s: the header names no column yaw; the truth needs t,x,y,yaw", path)
+	}
+	var track Track
+	for rows.Next() {
+		if absent(rows.Text(columnX)) && absent(rows.Text(columnY)) {
+			continue
+		}
+		sample, err := readSample(rows)
+		if err != nil {
+			return nil, err
+		}
+		if len(track) > 0 && wrapsAsDegrees(track[len(track)-1].Pose.Yaw, sample.Pose.Yaw) {
+			return nil, rows.Errorf("yaw jumps by about 360, so it seems to be in degrees; name the column yaw_deg")
+		}
+		track = append(track, sample)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return ordered(track, path)
+}
+
+func openTable(path string) (*table.Table, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	text, err := table.ReadText(file, table.MaxBytes)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	rows, err := table.Open(strings.NewReader(text), path, columns...)
+	if errors.Is(err, table.ErrNoHeader) {
+		if tum, notTUM := table.OpenHeadless(strings.NewReader(text), path, columns[:columnYaw]...); notTUM == nil {
+			return tum, nil
+		}
+		return nil, fmt.Errorf("%w,yaw, unless each row is TUM's t x y z qx qy qz qw", err)
+	}
+	return rows, err
+}
+
+func absent(cell string) bool { return cell == "" || strings.EqualFold(cell, "nan") }
+
+func wrapsAsDegrees(from, to float64) bool { return math.Abs(math.Abs(to-from)-360) < 20 }
+
+func readSample(rows *table.Table) (sample Sample, err error) {
+	number := func(column int) (value float64) {
+		if err == nil {
+			value, err = rows.Number(column)
+		}
+		return value
+	}
+	sample.Stamp, err = readStamp(rows)
+	sample.Pose.X, sample.Pose.Y = number(columnX), number(columnY)
+	if !rows.Has(columnQW) {
+		sample.Pose.Yaw = number(columnYaw)
+		return sample, err
+	}
+	rotation, valid := tf.Rotation{X: number(columnQX), Y: number(columnQY), Z: number(columnQZ), W: number(columnQW)}.Normalized()
+	if err == nil && !valid {
+		err = rows.Errorf("qx, qy, qz, qw are not a rotation; no rotation is 0 0 0 1")
+	}
+	sample.Pose.Yaw = rotation.Yaw()
+	return sample, err
+}
+
+func readStamp(rows *table.Table) (localization.Time, error) {
+	at, err := rows.Number(columnT)
+	if err != nil {
+		return 0, err
+	}
+	if math.Abs(at) > math.MaxUint32 {
+		return 0, rows.Errorf("t is %s, which is too large for seconds; name the column with its unit, as in t_ns", rows.Text(columnT))
+	}
+	// A float64 rounds today's stamps to a quarter of a microsecond, so plain seconds are read digit by digit.
+	digits, _ := rows.Decimal(columnT)
+	if exact, err := time.ParseDuration(digits + "s"); err == nil && rows.Scale(columnT) == 1 {
+		return localization.Time(exact), nil
+	}
+	return localization.Time(math.Round(at * 1e9)), nil
+}
+
+func ordered(track Track, source string) (Track, error) {
+	if len(track) < 2 {
+		return nil, fmt.Errorf("%s holds %d poses; the truth needs at least two", source, len(track))
+	}
+	slices.SortStableFunc(track, func(a, b Sample) int { return cmp.Compare(a.Stamp, b.Stamp) })
+	return track, nil
+}
