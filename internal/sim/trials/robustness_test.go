@@ -1,0 +1,68 @@
+package trials
+
+import (
+	"math"
+	"testing"
+
+	"landmark_ekf/internal/sim"
+)
+
+func TestFaultsDoNotPullThePoseAway(t *testing.T) {
+	t.Parallel()
+	const seeds = 3
+	score := func(t *testing.T, plant func(*sim.Scenario)) (all pool) {
+		for seed := range uint64(seeds) {
+			scenario := seeded("room", seed)
+			plant(&scenario)
+			result := run(t, scenario, sim.Trial{})
+			all.add(result.Score)
+			if result.Coverage < 0.95 {
+				t.Errorf("seed %d: coverage %.3f", seed, result.Coverage)
+			}
+		}
+		return all
+	}
+	healthy := score(t, func(*sim.Scenario) {})
+	for name, c := range map[string]struct {
+		plant  func(*sim.Scenario)
+		growth float64
+	}{
+		"a tenth of the ids swapped": {func(s *sim.Scenario) { s.Detectors[0].SwappedIDs = 0.1 }, 1.25},
+		"a tenth outliers":           {func(s *sim.Scenario) { s.Detectors[0].Outliers = 0.1 }, 1.25},
+		"sightings 0.5 s late":       {func(s *sim.Scenario) { s.Detectors[0].Latency = 0.5 }, 1.25},
+		"no ids, and clutter":        {func(s *sim.Scenario) { s.Detectors[0].NoIDs, s.Detectors[0].Clutter = true, 1 }, 1.25},
+		"a dead twist":               {func(s *sim.Scenario) { s.Odometry.DeadTwist = true }, 1.25},
+		"spikes":                     {func(s *sim.Scenario) { s.Odometry.Spikes = 0.01 }, 1.25},
+		"odometry resets":            {func(s *sim.Scenario) { s.Odometry.Resets = []float64{30, 75} }, 1.25},
+		"wheel slip":                 {func(s *sim.Scenario) { s.Odometry.SlipEvery = 15 }, 2},
+		"odometry drops out":         {func(s *sim.Scenario) { s.Odometry.Dropouts = []sim.Window{{From: 40, To: 44}} }, 2},
+		"the network stalls": {func(s *sim.Scenario) {
+			stalls := []sim.Window{{From: 40, To: 44}}
+			s.Odometry.Stalls, s.IMU.Stalls, s.Detectors[0].Stalls = stalls, stalls, stalls
+		}, 2},
+	} {
+		t.Run(name, func(t *testing.T) {
+			faulty := score(t, c.plant)
+			within(t, "error over that of a healthy run", faulty.positionRMSE()/healthy.positionRMSE(), 0, c.growth)
+			within(t, "in95", faulty.in95(), 0.9, 1)
+		})
+	}
+}
+
+func TestAMovedLandmarkIsNamedAndPlaced(t *testing.T) {
+	t.Parallel()
+	for seed := range uint64(4) {
+		scenario := seeded("room", seed)
+		scenario.Landmarks.List = []sim.Landmark{{ID: 3, X: 1, Y: 1}}
+		healthy := run(t, scenario, sim.Trial{})
+		scenario.Landmarks.Moved = []sim.Moved{{ID: 3, At: 30 * float64(seed%2), By: sim.Point{X: 0.4, Y: -0.3}}}
+		moved := run(t, scenario, sim.Trial{})
+		within(t, "error over that of a healthy run", moved.Position/healthy.Position, 0, 1.25)
+		if suspects := healthy.Estimator.Suspects(); len(suspects) > 0 {
+			t.Errorf("seed %d: a sound map has suspects %+v", seed, suspects)
+		}
+		if s := moved.Estimator.Suspects(); len(s) != 1 || s[0].Landmark != 0 || math.Hypot(s[0].X-1.4, s[0].Y-0.7) > 0.1 {
+			t.Errorf("seed %d: suspects %+v, want the first landmark at 1.4, 0.7", seed, s)
+		}
+	}
+}
