@@ -101,7 +101,7 @@ func List[T any](b *Binder, path string, slice *[]T, bind func(b *Binder, elemen
 		return
 	}
 	if n.list != nil || len(n.children) > 0 {
-		b.fail(fmt.Errorf("%s is already in use", n.owner))
+		b.Fail(fmt.Errorf("%s is already in use", n.owner))
 		return
 	}
 	current := new(T)
@@ -148,9 +148,9 @@ func (b *Binder) tie(path, wanted string, fits func(Kind) bool, v variable) {
 	switch {
 	case n == nil:
 	case n.field.Length != Single:
-		b.fail(fmt.Errorf("%s is a list, where %s is needed: add an index, such as [0]", n.owner, wanted))
+		b.Fail(fmt.Errorf("%s is a list, where %s is needed: add an index, such as [0]", n.owner, wanted))
 	case !fits(n.field.Kind):
-		b.fail(fmt.Errorf("%s is a %s, where %s is needed%s", n.owner, n.field.spelling, wanted, n.choices()))
+		b.Fail(fmt.Errorf("%s is a %s, where %s is needed%s", n.owner, n.field.spelling, wanted, n.choices()))
 	default:
 		n.variables = append(n.variables, v)
 	}
@@ -159,7 +159,7 @@ func (b *Binder) tie(path, wanted string, fits func(Kind) bool, v variable) {
 func (b *Binder) reachList(path string) *node {
 	n := b.reach(path)
 	if n != nil && n.field.Length == Single {
-		b.fail(fmt.Errorf("%s is not a list%s", n.owner, b.node.choices()))
+		b.Fail(fmt.Errorf("%s is not a list%s", n.owner, b.node.choices()))
 		return nil
 	}
 	return n
@@ -171,13 +171,14 @@ func (b *Binder) reach(path string) *node {
 	}
 	n, err := b.node.walk(path)
 	if err != nil {
-		b.fail(fmt.Errorf("%w%s", err, n.choices()))
+		b.Fail(fmt.Errorf("%w%s", err, n.choices()))
 		return nil
 	}
 	return n
 }
 
-func (b *Binder) fail(err error) {
+// Fail makes err the error of Compile, unless there already is one.
+func (b *Binder) Fail(err error) {
 	if *b.err == nil {
 		*b.err = err
 	}

@@ -1,0 +1,233 @@
+package adapter
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"landmark_ekf/msgs"
+)
+
+// This file reads the fields that a Fields names into detections, as they stand in the message.
+
+// detection is one sighting in the sensor's own units and axes. Zero is "not filled in".
+type detection struct {
+	id, frame                string
+	stamp                    int64
+	seconds                  float64 // the stamp, where it is a plain number
+	position                 msgs.Vector3
+	rng, bearing, elevation  float64
+	rangeSigma, bearingSigma float64
+	score                    float64
+	xx, xy, xz, yy, yz, zz   float64
+}
+
+// fillFrom takes from an outer scope what d has not got.
+func (d *detection) fillFrom(outer *detection) {
+	d.id, d.frame = cmp.Or(d.id, outer.id), cmp.Or(d.frame, outer.frame)
+	d.stamp, d.seconds = cmp.Or(d.stamp, outer.stamp), cmp.Or(d.seconds, outer.seconds)
+	d.position = msgs.Vector3{X: cmp.Or(d.position.X, outer.position.X), Y: cmp.Or(d.position.Y, outer.position.Y), Z: cmp.Or(d.position.Z, outer.position.Z)}
+	d.rng, d.bearing, d.elevation = cmp.Or(d.rng, outer.rng), cmp.Or(d.bearing, outer.bearing), cmp.Or(d.elevation, outer.elevation)
+	d.rangeSigma, d.bearingSigma = cmp.Or(d.rangeSigma, outer.rangeSigma), cmp.Or(d.bearingSigma, outer.bearingSigma)
+	if d.xx == 0 {
+		d.xx, d.xy, d.xz, d.yy, d.yz, d.zz = outer.xx, outer.xy, outer.xz, outer.yy, outer.yz, outer.zz
+	}
+}
+
+type element struct {
+	detection
+	hypotheses []detection
+}
+
+// column is a list that holds one quantity of every sighting.
+type column struct {
+	cells []detection
+}
+
+// detections are the variables of a landmark message.
+type detections struct {
+	message  detection // what holds for every sighting
+	elements []element
+	columns  []*column
+	mount    *msgs.Pose
+
+	isList, isStamped bool
+}
+
+// scope is a place in which a field's name is looked for.
+type scope struct {
+	binder *msgs.Binder
+	into   *detection
+}
+
+func (ds *detections) bind(b *msgs.Binder, f *Fields) {
+	root, _ := b.Field("")
+	if !f.isPolar() && !f.isCartesian() {
+		if f.List != "" {
+			msgs.List(b, f.List, &ds.elements, func(b *msgs.Binder, _ *element) { root, _ = b.Field("") })
+		}
+		b.Fail(errUnnamedFields(root.Type))
+		return
+	}
+	if f.Mount != "" {
+		ds.mount = new(msgs.Pose)
+		ds.mount.Bind(b.At(f.Mount))
+	}
+	message := scope{b, &ds.message}
+	if ds.isList = f.List != ""; !ds.isList {
+		ds.bindQuantities(f, message)
+		return
+	}
+	msgs.List(b, f.List, &ds.elements, func(b *msgs.Binder, e *element) {
+		if f.Hypotheses == "" {
+			ds.bindQuantities(f, scope{b, &e.detection}, message)
+			return
+		}
+		msgs.List(b, f.Hypotheses, &e.hypotheses, func(inner *msgs.Binder, h *detection) {
+			ds.bindQuantities(f, scope{inner, h}, scope{b, &e.detection}, message)
+		})
+	})
+}
+
+// bindQuantities takes the scopes from the innermost out.
+func (ds *detections) bindQuantities(f *Fields, scopes ...scope) {
+	number := func(parameter, names string, of func(*detection) *float64) {
+		ds.bindNamed(scopes, parameter, names, func(b *msgs.Binder, path string, d *detection) { b.Float(path, of(d)) })
+	}
+	number("range", f.Range, func(d *detection) *float64 { return &d.rng })
+	number("bearing", f.Bearing, func(d *detection) *float64 { return &d.bearing })
+	number("elevation", f.Elevation, func(d *detection) *float64 { return &d.elevation })
+	number("x", f.X, func(d *detection) *float64 { return &d.position.X })
+	number("y", f.Y, func(d *detection) *float64 { return &d.position.Y })
+	number("z", f.Z, func(d *detection) *float64 { return &d.position.Z })
+	number("range_sigma", f.RangeSigma, func(d *detection) *float64 { return &d.rangeSigma })
+	number("bearing_sigma", f.BearingSigma, func(d *detection) *float64 { return &d.bearingSigma })
+	number("score", f.Score, func(d *detection) *float64 { return &d.score })
+	ds.bindNamed(scopes, "id", f.ID, func(b *msgs.Binder, path string, d *detection) { b.String(path, &d.id) })
+	ds.bindNamed(scopes, "position", f.Position, bindPosition)
+	ds.bindNamed(scopes, "covariance", f.Covariance, bindCovariance)
+	ds.bindNamed(scopes, "frame", f.Frame, func(b *msgs.Binder, path string, d *detection) { b.String(path, &d.frame) })
+	ds.bindNamed(scopes, "stamp", f.Stamp, bindStamp)
+	ds.isStamped = f.Stamp != ""
+	for _, s := range scopes { // an element's header is often left empty, and the message's then holds
+		if f.Stamp == "" && s.binder.Has("header.stamp") {
+			ds.isStamped = true
+			s.binder.Time("header.stamp", &s.into.stamp)
+		}
+		if f.Frame == "" && s.binder.Has("header.frame_id") {
+			s.binder.String("header.frame_id", &s.into.frame)
+		}
+	}
+}
+
+// bindNamed ties each of the names of a parameter in the innermost scope that has it.
+func (ds *detections) bindNamed(scopes []scope, parameter, names string, bind func(*msgs.Binder, string, *detection)) {
+	if names == "" {
+		return
+	}
+	var taken []scope
+	for name := range strings.SplitSeq(names, "|") {
+		name = strings.TrimSpace(name)
+		i := slices.IndexFunc(scopes, func(s scope) bool { return s.binder.Has(name) })
+		if i < 0 || slices.Contains(taken, scopes[i]) {
+			continue
+		}
+		s := scopes[i]
+		taken = append(taken, s)
+		if field, _ := s.binder.Field(name); !ds.isList && field.Length != msgs.Single && parameter != "covariance" {
+			c := new(column)
+			ds.columns = append(ds.columns, c)
+			msgs.List(s.binder, name, &c.cells, func(b *msgs.Binder, cell *detection) { bind(b, "", cell) })
+		} else {
+			bind(s.binder, name, s.into)
+		}
+	}
+	if len(taken) == 0 {
+		var choices []string
+		for _, s := range scopes {
+			if field, _ := s.binder.Field(""); field.Kind == msgs.Message {
+				choices = append(choices, field.Type.Name+" has "+strings.Join(field.Type.Paths(), ", "))
+			}
+		}
+		scopes[0].binder.Fail(fmt.Errorf("fields.%s: there is no field %q; %s", parameter, names, strings.Join(choices, "; ")))
+	}
+}
+
+func bindPosition(b *msgs.Binder, path string, d *detection) {
+	b = b.At(path)
+	b.Float("x", &d.position.X)
+	b.Float("y", &d.position.Y)
+	if b.Has("z") {
+		b.Float("z", &d.position.Z)
+	}
+}
+
+func bindCovariance(b *msgs.Binder, path string, d *detection) {
+	field, _ := b.Field(path)
+	side := map[int]int{9: 3, 36: 6}[field.Length]
+	if side == 0 {
+		b.Fail(fmt.Errorf("fields.covariance: %q must be an array of 9 or 36 numbers", path))
+		return
+	}
+	for index, v := range map[int]*float64{0: &d.xx, 1: &d.xy, 2: &d.xz, side + 1: &d.yy, side + 2: &d.yz, 2*side + 2: &d.zz} {
+		b.Float(path+"["+strconv.Itoa(index)+"]", v)
+	}
+}
+
+func bindStamp(b *msgs.Binder, path string, d *detection) {
+	if field, _ := b.Field(path); field.Kind == msgs.Time || field.Kind == msgs.Duration {
+		b.Time(path, &d.stamp)
+	} else {
+		b.Float(path, &d.seconds)
+	}
+}
+
+// collect appends the message's detections, each completed from the scopes around it.
+func (ds *detections) collect(all []detection) ([]detection, error) {
+	for i := range ds.elements {
+		e := &ds.elements[i]
+		all = append(all, e.detection)
+		if len(e.hypotheses) > 0 {
+			best := slices.MaxFunc(e.hypotheses, func(a, b detection) int { return cmp.Compare(a.score, b.score) })
+			position := cmp.Or(best.position, e.position) // as a whole, since one coordinate may well be zero
+			best.fillFrom(&e.detection)
+			all[i], all[i].position = best, position
+		}
+	}
+	for i, c := range ds.columns {
+		if i == 0 {
+			all = append(all, c.cells...)
+			continue
+		}
+		if len(c.cells) != len(all) {
+			return all, ErrUnevenLists
+		}
+		for row := range all {
+			all[row].fillFrom(&c.cells[row])
+		}
+	}
+	if !ds.isList && len(ds.columns) == 0 {
+		all = append(all, detection{})
+	}
+	for i := range all {
+		all[i].fillFrom(&ds.message)
+	}
+	return all, nil
+}
+
+func errUnnamedFields(t *msgs.Type) error {
+	const advice = "name its list, id, range and bearing (or position) under the sensor's fields"
+	if t == nil {
+		return errors.New("the list holds plain values: leave fields.list out, and name that list as fields.range or fields.bearing")
+	}
+	text := fmt.Sprintf("%s is not a known type of sightings: %s. It has %s", t.Name, advice, strings.Join(t.Paths(), ", "))
+	for _, f := range t.Fields {
+		if f.Length != msgs.Single && f.Kind == msgs.Message {
+			text += fmt.Sprintf("; each of %s has %s", f.Name, strings.Join(f.Type.Paths(), ", "))
+		}
+	}
+	return errors.New(text)
+}

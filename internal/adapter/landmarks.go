@@ -1,0 +1,185 @@
+package adapter
+
+import (
+	"math"
+	"slices"
+
+	"landmark_ekf/internal/tf"
+	"landmark_ekf/localization"
+	"landmark_ekf/msgs"
+)
+
+// MaxSightings is the most that one message may hold.
+const MaxSightings = 4096
+
+// landmarks reads sightings of any type.
+type landmarks struct {
+	*Adapter
+	preset
+	onTF       bool
+	variables  detections
+	identities identities
+
+	detections []detection
+	groups     []group
+	reading    localization.Sightings
+}
+
+// group is a run of detections with one stamp and one frame. It becomes one reading.
+type group struct {
+	stamp      localization.Time
+	detections []detection
+	view       view
+}
+
+func newLandmarks(a *Adapter, typeName string) *landmarks {
+	p := presetFor(typeName, a.config.Fields)
+	return &landmarks{Adapter: a, preset: p, onTF: p.fields.ID == tagFrames.ID, identities: identities{prefix: a.config.IDPrefix}}
+}
+
+func (l *landmarks) bind(b *msgs.Binder) {
+	l.variables.bind(b, &l.fields)
+	if f := &l.fields; !f.isCartesian() && (l.config.Use == "range" && f.Range == "" || l.config.Use == "bearing" && f.Bearing == "") {
+		b.Fail(errNothingToUse(l.config.Use))
+	}
+}
+
+func (l *landmarks) convert(emit Emit) (err error) {
+	l.header.Stamp = int64(l.stampOf(&l.variables.message))
+	if l.detections, err = l.variables.collect(l.detections[:0]); err != nil {
+		return err
+	}
+	l.keepOurs()
+	if len(l.detections) > MaxSightings {
+		return ErrTooLarge
+	}
+	// Every mount is found before anything is emitted, so that a message which must wait can be read again.
+	if err := l.findGroups(); err != nil {
+		return err
+	}
+	var fault error
+	emitted := false
+	for i := range l.groups {
+		g := &l.groups[i]
+		if err := l.setReading(g); err != nil {
+			fault = err
+		}
+		if len(l.reading.List) > 0 {
+			emitted = true
+			emit(g.stamp, &l.reading)
+		}
+	}
+	if !emitted {
+		return fault
+	}
+	if fault != nil && l.once("partial") {
+		l.sayf("a message has a sighting that cannot be used (%v): such sightings are left out", fault)
+	}
+	return nil
+}
+
+// keepOurs drops what belongs to another sensor or is no landmark, and spells ids and frames as we know them.
+func (l *landmarks) keepOurs() {
+	kept := 0
+	for i := range l.detections {
+		d := &l.detections[i]
+		identity, frame := l.identities.of(d.id, l.env.Landmarks), tf.Name(d.frame)
+		if l.config.OnlyFrame != "" && frame != tf.Name(l.config.OnlyFrame) || l.onTF && (!identity.isTag || frame == l.env.Map) {
+			continue
+		}
+		if d.id, d.frame, d.stamp = identity.id, l.frameOr(frame), int64(l.stampOf(d)); l.config.IgnoreIDs {
+			d.id = ""
+		}
+		if kept != i {
+			l.detections[kept] = *d
+		}
+		kept++
+	}
+	l.detections = l.detections[:kept]
+}
+
+func (l *landmarks) stampOf(d *detection) localization.Time {
+	const latest = math.MaxInt64 / 1e9 // s
+	switch {
+	case !l.variables.isStamped:
+		if l.once("unstamped") {
+			l.sayf("its messages have no stamp, so each takes that of the last odometry: if they hold the time, name it as fields.stamp")
+		}
+		return l.env.now
+	case d.seconds > 0 && d.seconds < latest:
+		whole, fraction := math.Modf(d.seconds)
+		return localization.Time(int64(whole)*1e9 + int64(math.Round(fraction*1e9)))
+	}
+	return localization.Time(d.stamp)
+}
+
+func (l *landmarks) findGroups() error {
+	l.groups = l.groups[:0]
+	for rest := l.detections; len(rest) > 0; {
+		first, count := &rest[0], 1
+		for count < len(rest) && rest[count].stamp == first.stamp && rest[count].frame == first.frame {
+			count++
+		}
+		l.header.Stamp = first.stamp
+		view, err := l.viewFrom(first.frame, l.Stamp())
+		if err != nil {
+			return err
+		}
+		l.groups, rest = append(l.groups, group{l.Stamp(), rest[:count], view}), rest[count:]
+	}
+	return nil
+}
+
+// setReading returns why a detection was left out, if one was at fault.
+func (l *landmarks) setReading(g *group) (fault error) {
+	r := &l.reading
+	r.Mount, r.Range, r.List = g.view.mount, l.rangeKind(g.detections), r.List[:0]
+	for i := range g.detections {
+		var s localization.Sighting
+		var err error
+		if l.fields.isCartesian() {
+			s, err = l.fromPosition(&g.detections[i], &g.view)
+		} else {
+			s, err = l.fromAngles(&g.detections[i], &g.view, r.Range == localization.RangePlanar)
+		}
+		if err == nil && l.config.MaxRange > 0 && s.Range > l.config.MaxRange {
+			continue
+		}
+		if err == nil {
+			err = l.keepWanted(&s)
+		}
+		if err != nil {
+			fault = err
+			continue
+		}
+		r.List = append(r.List, s)
+	}
+	return fault
+}
+
+func (l *landmarks) rangeKind(detections []detection) localization.RangeKind {
+	switch {
+	case l.fields.isCartesian(), slices.ContainsFunc(detections, func(d detection) bool { return d.elevation != 0 }):
+		return localization.RangePlanar
+	case l.fields.Bearing == "":
+		return localization.RangeSlant
+	}
+	return localization.RangeUnstated
+}
+
+// keepWanted leaves out the parts of a sighting that the user or its variances say not to use.
+func (l *landmarks) keepWanted(s *localization.Sighting) error {
+	if anyNaN(s.RangeVariance, s.BearingVariance) {
+		return ErrNotFinite
+	}
+	if !s.HasRange || l.config.Use == "bearing" || !usable(s.RangeVariance, hugePositionVariance) {
+		s.HasRange, s.Range, s.RangeVariance = false, 0, 0
+	}
+	if !s.HasBearing || l.config.Use == "range" || !usable(s.BearingVariance, hugeVariance) {
+		s.HasBearing, s.Bearing, s.BearingVariance = false, 0, 0
+	}
+	if !s.HasRange && !s.HasBearing {
+		return ErrAbsent
+	}
+	return nil
+}

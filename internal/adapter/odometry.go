@@ -1,0 +1,148 @@
+package adapter
+
+import (
+	"strconv"
+
+	"landmark_ekf/internal/tf"
+	"landmark_ekf/localization"
+	"landmark_ekf/msgs"
+)
+
+// odometry reads nav_msgs/Odometry, TwistWithCovarianceStamped and TwistStamped.
+type odometry struct {
+	*Adapter
+	typeHasPose                     bool
+	child                           string
+	pose                            msgs.Pose
+	poseVariance                    [1]float64 // of x, which carries the marks
+	twist                           msgs.Twist
+	linearVariance, angularVariance [3]float64
+
+	odomFromBase tf.Transform
+	reading      localization.Odometry
+}
+
+func (o *odometry) bind(b *msgs.Binder) {
+	o.header.Bind(b.At("header"))
+	if o.typeHasPose = b.Has("pose"); o.typeHasPose {
+		b.String("child_frame_id", &o.child)
+		o.pose.Bind(b.At("pose.pose"))
+		bindDiagonal(b, "pose.covariance", 6, 0, o.poseVariance[:])
+	}
+	if !b.Has("twist.covariance") {
+		o.twist.Bind(b.At("twist"))
+		return
+	}
+	o.twist.Bind(b.At("twist.twist"))
+	bindDiagonal(b, "twist.covariance", 6, 0, o.linearVariance[:])
+	bindDiagonal(b, "twist.covariance", 6, 3, o.angularVariance[:])
+}
+
+// bindDiagonal ties variances to the diagonal of a square matrix, from the given row on.
+func bindDiagonal(b *msgs.Binder, matrix string, side, first int, variances []float64) {
+	for i := range variances {
+		b.Float(matrix+"["+strconv.Itoa((first+i)*(side+1))+"]", &variances[i])
+	}
+}
+
+func (o *odometry) convert(emit Emit) error {
+	o.reading = localization.Odometry{}
+	if !finitePose(&o.pose) || !finiteVector(o.twist.Linear) || !finiteVector(o.twist.Angular) ||
+		anyNaN(o.poseVariance[0]) || anyNaN(o.linearVariance[:]...) || anyNaN(o.angularVariance[:]...) {
+		return ErrNotFinite
+	}
+	baseFromChild, err := o.childMount()
+	if err != nil {
+		return err
+	}
+	o.setTwist(baseFromChild)
+	if err := o.setPose(baseFromChild); err != nil {
+		return err
+	}
+	if !o.reading.HasPose && !o.reading.HasTwist {
+		return ErrAbsent
+	}
+	o.env.now = o.Stamp()
+	if o.reading.HasPose && (o.env.leader == nil || o.env.leader == o.Adapter) {
+		o.env.leader, o.env.odomFrame = o.Adapter, tf.Name(o.header.Frame)
+		o.env.noteAttitude(o.Stamp(), o.odomFromBase)
+	}
+	emit(o.Stamp(), &o.reading)
+	return nil
+}
+
+// childMount places the frame whose motion the message describes.
+func (o *odometry) childMount() (tf.Transform, error) {
+	frame := o.header.Frame
+	if o.typeHasPose {
+		frame = o.child
+	}
+	if frame = o.frameOr(frame); o.env.Base == "" {
+		frame = "" // this message is about to name the base
+	}
+	mount, err := o.bodyMount(frame, o.Stamp(), nil)
+	return mount.Transform, err
+}
+
+func (o *odometry) setTwist(baseFromChild tf.Transform) {
+	linear, angular := tf.Vector(o.twist.Linear), tf.Vector(o.twist.Angular)
+	forward, left, up := xAxis, yAxis, zAxis // the base's axes in the child frame
+	if baseFromChild != tf.Identity {
+		q := baseFromChild.Rotation
+		angular = q.Apply(angular)
+		linear = q.Apply(linear).Sub(angular.Cross(baseFromChild.Translation))
+		forward, left, up = q.Inverse().Apply(xAxis), q.Inverse().Apply(yAxis), q.Inverse().Apply(zAxis)
+	}
+	variance := localization.Twist{
+		Forward:  along(forward, o.linearVariance, hugeVariance),
+		Sideways: along(left, o.linearVariance, hugeVariance),
+		Turn:     along(up, o.angularVariance, hugeVariance),
+	}
+	if o.linearVariance[0] < 0 || variance.Forward == unusedVariance && variance.Turn == unusedVariance {
+		return
+	}
+	if variance.Sideways == unusedVariance {
+		linear.Y = 0
+	}
+	o.reading.HasTwist, o.reading.TwistVariance = true, variance
+	o.reading.Twist = localization.Twist{Forward: linear.X, Sideways: linear.Y, Turn: angular.Z}
+}
+
+func (o *odometry) setPose(baseFromChild tf.Transform) error {
+	// A pose's variance may have grown huge honestly, and its increments are then still good.
+	// So a huge one only yields to a twist that vouches for itself.
+	twistVouches := o.reading.HasTwist && o.reading.TwistVariance.Forward > 0
+	if o.pose == (msgs.Pose{}) || o.poseVariance[0] < 0 || o.poseVariance[0] >= hugePositionVariance && twistVouches {
+		return nil
+	}
+	odomFromChild, ok := transformOf(&o.pose).Normalized()
+	if !ok {
+		return ErrQuaternion
+	}
+	if o.odomFromBase = odomFromChild; baseFromChild != tf.Identity {
+		o.odomFromBase = odomFromChild.Compose(baseFromChild.Inverse())
+	}
+	o.reading.HasPose, o.reading.Pose = true, o.odomFromBase.Planar()
+	return nil
+}
+
+// Frames returns the odometry frame and the base frame that the last odometry message named. A twist names neither,
+// and a sensor with a mount of its own does not name the base.
+func (a *Adapter) Frames() (odom, base string) {
+	o, ok := a.converter.(*odometry)
+	if !ok || !o.typeHasPose {
+		return "", ""
+	}
+	if a.mounts.given == nil {
+		base = a.frameOr(o.child)
+	}
+	return tf.Name(a.header.Frame), base
+}
+
+// OdomFromBase returns the pose of the last odometry message, with its height and tilt, if it had one.
+func (a *Adapter) OdomFromBase() (tf.Transform, bool) {
+	if o, ok := a.converter.(*odometry); ok && o.reading.HasPose {
+		return o.odomFromBase, true
+	}
+	return tf.Identity, false
+}

@@ -1,0 +1,146 @@
+package adapter
+
+import (
+	"math"
+
+	"landmark_ekf/internal/tf"
+	"landmark_ekf/localization"
+	"landmark_ekf/msgs"
+)
+
+// poseFix reads PoseWithCovarianceStamped, PoseStamped and nav_msgs/Odometry as absolute poses.
+type poseFix struct {
+	*Adapter
+	child      string
+	pose       msgs.Pose
+	covariance [36]float64
+	reading    localization.PoseFix
+}
+
+func (p *poseFix) bind(b *msgs.Binder) {
+	p.header.Bind(b.At("header"))
+	if b.Has("child_frame_id") {
+		b.String("child_frame_id", &p.child)
+	}
+	if !b.Has("pose.covariance") {
+		p.pose.Bind(b.At("pose"))
+		return
+	}
+	p.pose.Bind(b.At("pose.pose"))
+	b.Floats("pose.covariance", p.covariance[:])
+}
+
+func (p *poseFix) convert(emit Emit) error {
+	if !finitePose(&p.pose) || anyNaN(p.covariance[:]...) {
+		return ErrNotFinite
+	}
+	if !usable(p.covariance[0], hugePositionVariance) || !usable(p.covariance[7], hugePositionVariance) {
+		return ErrAbsent
+	}
+	frameFromBody := transformOf(&p.pose)
+	rotation, oriented := frameFromBody.Rotation.Normalized()
+	if frameFromBody.Rotation = rotation; p.pose == (msgs.Pose{}) {
+		return ErrQuaternion // nothing was filled in, as when motion capture loses the body
+	}
+	mapFromFrame, err := p.placeFrame(tf.Name(p.header.Frame))
+	if err != nil {
+		return err
+	}
+	mount, err := p.bodyMount(p.frameOr(p.child), p.Stamp(), nil)
+	if err != nil {
+		return err
+	}
+
+	mapFromBody := mapFromFrame.Compose(frameFromBody)
+	body := mapFromBody.Planar()
+	p.reading = localization.PoseFix{Pose: body, NoYaw: !oriented || !usable(p.covariance[35], hugeVariance)}
+	p.setCovariance(mapFromFrame.Rotation)
+	if p.reading.NoYaw {
+		// With no heading, the base may be anywhere on a circle about the body.
+		if t := mount.Translation; p.covariance[0] > 0 {
+			p.reading.Covariance[0][0] += (t.X*t.X + t.Y*t.Y) / 2
+			p.reading.Covariance[1][1] += (t.X*t.X + t.Y*t.Y) / 2
+		}
+	} else if mount.Transform != tf.Identity {
+		p.reading.Pose = mapFromBody.Compose(mount.Inverse()).Planar()
+		if c := &p.reading.Covariance; c[0][0] > 0 && c[1][1] > 0 {
+			shift(c, p.reading.Pose.X-body.X, p.reading.Pose.Y-body.Y)
+		}
+	}
+	emit(p.Stamp(), &p.reading)
+	return nil
+}
+
+// placeFrame returns mapFromFrame for the frame that the poses are given in.
+func (p *poseFix) placeFrame(frame string) (tf.Transform, error) {
+	if frame == "" || frame == p.env.Map {
+		return tf.Identity, nil
+	}
+	found, ok := p.env.Tree.Lookup(p.env.Map, frame, p.Stamp())
+	switch {
+	case ok && found.Static:
+	case p.env.isOdomFrame(frame): // its place in the map is our own estimate
+		if p.once("relative") {
+			p.sayf("its poses are in the odometry frame %q, so they are not absolute: make it a sensor of kind odometry, or publish them in %q", frame, p.env.Map)
+		}
+		return tf.Identity, ErrNotAbsolute
+	case ok:
+	case !p.mounts.impatient:
+		p.mounts.sought = frame
+		return tf.Identity, ErrNoMount
+	case p.once("foreign"):
+		p.sayf("TF does not join %q to %q, so the two are taken to be the same frame", frame, p.env.Map)
+	}
+	return found.Transform, nil
+}
+
+// setCovariance takes x, y and yaw from the message's matrix, in the map's axes.
+func (p *poseFix) setCovariance(mapFromFrame tf.Rotation) {
+	m := mapFromFrame.Matrix()
+	rows := [3][6]float64{{m[0][0], m[0][1], m[0][2]}, {m[1][0], m[1][1], m[1][2]}, {3: m[2][0], m[2][1], m[2][2]}}
+	if p.reading.NoYaw {
+		rows[2] = [6]float64{}
+	}
+	c := &p.reading.Covariance
+	for i := range 6 {
+		for j := range 6 {
+			ii, jj := p.covariance[7*i], p.covariance[7*j]
+			if !usable(ii, hugePositionVariance) || !usable(jj, hugePositionVariance) {
+				continue
+			}
+			stated := ii
+			if i != j {
+				stated = boundedCovariance(p.covariance[6*min(i, j)+max(i, j)], ii, jj)
+			}
+			for r := 0; r < 3 && stated != 0; r++ {
+				for s := r; s < 3; s++ {
+					c[r][s] += rows[r][i] * stated * rows[s][j]
+				}
+			}
+		}
+	}
+	xx, yy, aa, xy, xa, ya := max(c[0][0], 0), max(c[1][1], 0), max(c[2][2], 0), c[0][1], c[0][2], c[1][2]
+	if determinant := xx*(yy*aa-ya*ya) - xy*(xy*aa-ya*xa) + xa*(xy*ya-yy*xa); determinant <= 0 {
+		xa, ya = 0, 0
+	}
+	if boundedCovariance(xy, xx, yy) != xy {
+		xy, xa, ya = 0, 0, 0
+	}
+	*c = localization.Covariance{{xx, xy, xa}, {xy, yy, ya}, {xa, ya, aa}}
+}
+
+// shift moves a pose's covariance to a point of the same body that lies at dx, dy in the map.
+func shift(c *localization.Covariance, dx, dy float64) {
+	lever := [2]float64{-dy, dx} // the point's motion for a radian of yaw
+	for i := range 2 {
+		for j := range 2 {
+			c[i][j] += lever[i]*c[2][j] + lever[j]*c[i][2] + lever[i]*lever[j]*c[2][2]
+		}
+	}
+	c[1][0] = c[0][1]
+	for i := range 2 {
+		c[i][i] = math.Max(c[i][i], 0)
+		c[i][2] += lever[i] * c[2][2]
+		c[2][i] = c[i][2]
+	}
+}

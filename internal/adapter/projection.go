@@ -1,0 +1,146 @@
+package adapter
+
+import (
+	"math"
+	"strings"
+
+	"landmark_ekf/internal/tf"
+	"landmark_ekf/localization"
+)
+
+// This file projects a detection onto the plane. The estimator's sensor frame is level, sits where the sensor does,
+// and has its x axis under the direction in which the sensor looks.
+
+// view is how a sensor lies at one instant.
+type view struct {
+	mount         localization.Mount
+	levelFromData tf.Transform // from the frame of the detections
+	isLevel       bool         // that is the identity
+}
+
+// bodyFromOptical turns z forward, x right, y down into x forward, y left, z up (REP 103).
+var bodyFromOptical = tf.Rotation{X: -0.5, Y: 0.5, Z: -0.5, W: 0.5}
+
+// looksOptical reports whether a frame on the base has its y axis near the vertical, as no frame with body axes would.
+func looksOptical(baseFromFrame tf.Rotation) bool {
+	return math.Abs(baseFromFrame.Apply(yAxis).Z) > 0.5
+}
+
+func (l *landmarks) viewFrom(frame string, stamp localization.Time) (view, error) {
+	findMount := l.bodyMount
+	if l.fields.isCartesian() {
+		findMount = l.mount
+	}
+	place, err := findMount(frame, stamp, l.variables.mount)
+	if err != nil {
+		return view{}, err
+	}
+	if place.origin == inWorld {
+		return l.viewOfWorld(frame, stamp)
+	}
+	// The body is the sensor with x forward. Angles are always measured from it, whichever frame the message names.
+	baseFromBody, bodyFromData := place.Transform, tf.NoRotation
+	optical := l.config.Axes == "optical"
+	if !optical && looksOptical(place.Rotation) {
+		baseFromBody.Rotation, optical = place.Rotation.Compose(bodyFromOptical.Inverse()), true
+	} else if l.config.Axes == "auto" && (place.origin == byParameter || place.origin == byAssumption) {
+		optical = l.camera || strings.Contains(frame, "optical")
+	}
+	if optical && l.fields.isCartesian() {
+		bodyFromData = bodyFromOptical
+	}
+	groundFromBody := l.env.onGround(baseFromBody, stamp)
+	v := view{mount: localization.Mount{Pose: groundFromBody.Planar(), Z: groundFromBody.Translation.Z}, levelFromData: tf.Transform{Rotation: bodyFromData}}
+	if q := groundFromBody.Rotation; q.X != 0 || q.Y != 0 {
+		v.levelFromData.Rotation = tf.FromYaw(-v.mount.Yaw).Compose(q).Compose(bodyFromData)
+	}
+	v.isLevel = v.levelFromData == tf.Identity
+	return v, nil
+}
+
+// viewOfWorld serves a detector that has already moved its positions into the odometry frame: they are moved back to the base.
+func (l *landmarks) viewOfWorld(frame string, stamp localization.Time) (view, error) {
+	if frame == l.env.Map {
+		return view{}, ErrInMapFrame
+	}
+	baseFromWorld, ok := l.env.Tree.Lookup(l.env.Base, frame, stamp)
+	switch {
+	case !l.mounts.impatient && (!ok || baseFromWorld.Gap > 0):
+		return view{}, ErrNoMount
+	case !ok || baseFromWorld.Gap != 0:
+		return view{}, ErrStaleMount
+	}
+	l.mounts.impatient = false
+	return view{levelFromData: l.env.onGround(baseFromWorld.Transform, stamp)}, nil
+}
+
+// minRange is the least distance in the plane at which a bearing means anything.
+const minRange = 1e-6 // m
+
+func (l *landmarks) fromPosition(d *detection, v *view) (localization.Sighting, error) {
+	if !finiteVector(d.position) {
+		return localization.Sighting{}, ErrNotFinite
+	}
+	unit := l.config.metres()
+	p := v.levelFromData.Apply(tf.Vector(d.position).Scale(unit))
+	distance := math.Sqrt(p.X*p.X + p.Y*p.Y)
+	if distance < minRange || tf.Vector(d.position) == (tf.Vector{}) {
+		return localization.Sighting{}, ErrNoRange
+	}
+	s := localization.Sighting{ID: d.id, HasRange: true, HasBearing: true, Range: distance, Bearing: math.Atan2(p.Y, p.X)}
+	s.RangeVariance, s.BearingVariance = signedSquare(d.rangeSigma*unit), signedSquare(d.bearingSigma*l.config.radians())
+	if d.xx != 0 {
+		dataFromLevel := v.levelFromData.Rotation.Inverse()
+		outward := tf.Vector{X: p.X / distance, Y: p.Y / distance}
+		s.RangeVariance = d.varianceAlong(dataFromLevel.Apply(outward), unit)
+		s.BearingVariance = d.varianceAlong(dataFromLevel.Apply(zAxis.Cross(outward)), unit)
+		if s.BearingVariance != unusedVariance {
+			s.BearingVariance /= distance * distance
+		}
+	}
+	return s, nil
+}
+
+// varianceAlong returns the variance of the position in a direction, in m².
+func (d *detection) varianceAlong(u tf.Vector, unit float64) float64 {
+	variance := along(u, [3]float64{d.xx, d.yy, d.zz}, hugePositionVariance/(unit*unit))
+	if variance == unusedVariance || d.xx < 0 {
+		return unusedVariance
+	}
+	variance += 2 * (u.X*u.Y*boundedCovariance(d.xy, d.xx, d.yy) + u.X*u.Z*boundedCovariance(d.xz, d.xx, d.zz) + u.Y*u.Z*boundedCovariance(d.yz, d.yy, d.zz))
+	return max(variance, 0) * unit * unit
+}
+
+// fromAngles projects the range only if flatten is set: without an elevation, nothing says how much of it is height.
+func (l *landmarks) fromAngles(d *detection, v *view, flatten bool) (localization.Sighting, error) {
+	if !finite(d.rng, d.bearing, d.elevation) {
+		return localization.Sighting{}, ErrNotFinite
+	}
+	metres, radians := l.config.metres(), l.config.radians()
+	s := localization.Sighting{
+		ID: d.id, HasRange: d.rng > 0, HasBearing: l.fields.Bearing != "",
+		Range: d.rng * metres, RangeVariance: signedSquare(d.rangeSigma * metres),
+		Bearing: d.bearing * radians * l.config.leftward(), BearingVariance: signedSquare(d.bearingSigma * radians),
+	}
+	// A bearing beside a range of zero is all that the sensor knows. Two zeros are an empty entry.
+	if l.fields.Range != "" && l.config.Use != "bearing" && (d.rng < 0 || d.rng == 0 && d.bearing == 0) {
+		return s, ErrNoRange
+	}
+	if v.isLevel && !flatten {
+		return s, nil // not wrapped, so that degrees taken for radians can be recognized
+	}
+	elevation := d.elevation * radians
+	if l.pitchDown {
+		elevation = -elevation
+	}
+	sinBearing, cosBearing := math.Sincos(s.Bearing)
+	sinElevation, cosElevation := math.Sincos(elevation)
+	direction := v.levelFromData.Rotation.Apply(tf.Vector{X: cosElevation * cosBearing, Y: cosElevation * sinBearing, Z: sinElevation})
+	if s.Bearing = math.Atan2(direction.Y, direction.X); flatten {
+		s.Range *= math.Hypot(direction.X, direction.Y)
+	}
+	return s, nil
+}
+
+// signedSquare turns a standard deviation into a variance, and keeps the sign that marks a quantity absent.
+func signedSquare(sigma float64) float64 { return sigma * math.Abs(sigma) }
