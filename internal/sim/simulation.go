@@ -95,11 +95,7 @@ func (s *Simulation) addSensors(posts []post) {
 		s.sources = append(s.sources, src)
 	}
 	if o := scenario.Odometry; o != nil {
-		add("odom", o.Timing, &odometer{Odometry: o, holonomic: scenario.Holonomic()}, func() localization.SensorConfig {
-			model := localization.DefaultOdometry()
-			model.Holonomic = scenario.Holonomic()
-			return model
-		})
+		add("odom", o.Timing, &odometer{Odometry: o, holonomic: scenario.holonomic()}, func() localization.SensorConfig { return localization.DefaultOdometry() })
 	}
 	if u := scenario.IMU; u != nil {
 		add("imu", u.Timing, &inertialUnit{IMU: u}, func() localization.SensorConfig {
@@ -127,8 +123,8 @@ func (s *Scenario) DetectorName(index int) string {
 	return cmp.Or(s.Detectors[index].Name, fmt.Sprint("landmarks", index+1))
 }
 
-// Holonomic reports whether the robot ever drives sideways.
-func (s *Scenario) Holonomic() bool {
+// holonomic reports whether the robot ever drives sideways.
+func (s *Scenario) holonomic() bool {
 	return s.Drive.Holonomic || slices.ContainsFunc(s.Drive.Route, func(w Waypoint) bool { return w.Slide }) ||
 		slices.ContainsFunc(s.Drive.Moves, func(m Move) bool { return m.Sideways != 0 })
 }
