@@ -1,5 +1,10 @@
 package localization
 
+import (
+	"errors"
+	"fmt"
+)
+
 // Prior is what is known of a calibration value before driving. A Sigma of 0 freezes it.
 type Prior struct{ Value, Sigma float64 }
 
@@ -17,6 +22,7 @@ type Config struct {
 	AdaptiveNoise   bool    `param:"adaptive_noise" help:"Learn each sensor's noise while driving."`
 	InitialSigmaXY  float64 `param:"initial_position_sigma" unit:"m" range:"0.0001,1000" live:"true" help:"Doubt in a given pose's position, where none is stated."`
 	InitialSigmaYaw float64 `param:"initial_yaw_sigma" unit:"rad" range:"0.0001,3.2" live:"true" help:"Doubt in a given pose's heading, where none is stated."`
+	MapSigma        float64 `param:"map_sigma" unit:"m" range:"0,100" live:"true" help:"Error of a landmark's place, on each axis, where the map states none."`
 	History         float64 `param:"history" unit:"s" range:"0.1,60" help:"How late a message may be and still be fused at its stamp."`
 }
 
@@ -27,64 +33,29 @@ type Sensor struct {
 }
 
 // SensorConfig is *OdometryConfig, *IMUConfig, *LandmarkConfig, *PoseConfig or *GNSSConfig.
-type SensorConfig interface{ sensorConfig() }
+type SensorConfig interface {
+	// newSensor attaches a sensor with its own copy of the settings to the filter.
+	newSensor(f *filter, index int) sensor
+}
 
 // DefaultConfig returns the settings that suit any robot, with no sensors.
 func DefaultConfig() Config {
-	return Config{Filter: "ekf", SelfCalibration: true, AdaptiveNoise: true, InitialSigmaXY: 0.3, InitialSigmaYaw: 0.15, History: 6}
+	return Config{Filter: "ekf", SelfCalibration: true, AdaptiveNoise: true, InitialSigmaXY: 0.3, InitialSigmaYaw: 0.15, MapSigma: 0.008, History: 6}
 }
 
-// OdometryConfig describes wheel or visual odometry.
-type OdometryConfig struct {
-	Holonomic     bool    `param:"holonomic" help:"The base can drive sideways."`
-	DistanceNoise float64 `param:"distance_noise" unit:"m/√m" range:"0.00001,10" live:"true" help:"Random error in distance after driving 1 m."`
-	SpeedScale    Prior   `param:"speed_scale" range:"0.1,10" help:"True distance over reported distance."`
+func (c *Config) validate() error {
+	switch {
+	case c.Filter != "ekf" && c.Filter != "ukf":
+		return fmt.Errorf("the filter is %q: choose ekf or ukf", c.Filter)
+	case !(c.History > 0 && c.InitialSigmaXY > 0 && c.InitialSigmaYaw > 0):
+		return errors.New("the history and the initial sigmas must be positive: start from DefaultConfig")
+	case c.InitialPose != nil && !c.InitialPose.valid():
+		return fmt.Errorf("the initial pose %v is not a place on Earth", *c.InitialPose)
+	}
+	for _, s := range c.Sensors {
+		if s.Model == nil {
+			return fmt.Errorf("sensor %q has no model", s.Name)
+		}
+	}
+	return nil
 }
-
-// IMUConfig describes an inertial unit.
-type IMUConfig struct {
-	AbsoluteYaw bool  `param:"absolute_yaw" help:"Fuse the IMU's orientation as a heading in the map."`
-	GyroBias    Prior `param:"gyro_bias" unit:"rad/s" range:"-1,1" help:"Yaw rate that the gyro reports at rest."`
-}
-
-// LandmarkConfig describes a sensor of range, bearing or both.
-type LandmarkConfig struct {
-	Gate       float64 `param:"gate" range:"0.5,1" live:"true" help:"Share of good sightings that the outlier gate lets through."`
-	RangeNoise float64 `param:"range_noise" unit:"m" range:"0.00001,100" live:"true" help:"Random error of a range."`
-	RangeScale Prior   `param:"range_scale" range:"0.1,10" help:"Reported range over true range."`
-}
-
-// PoseConfig describes a source of absolute poses.
-type PoseConfig struct {
-	Gate float64 `param:"gate" range:"0.5,1" live:"true" help:"Share of good fixes that the outlier gate lets through."`
-}
-
-// GNSSConfig describes a satellite receiver.
-type GNSSConfig struct {
-	Gate float64 `param:"gate" range:"0.5,1" live:"true" help:"Share of good fixes that the outlier gate lets through."`
-}
-
-func (*OdometryConfig) sensorConfig() {}
-func (*IMUConfig) sensorConfig()      {}
-func (*LandmarkConfig) sensorConfig() {}
-func (*PoseConfig) sensorConfig()     {}
-func (*GNSSConfig) sensorConfig()     {}
-
-// DefaultOdometry returns the settings that suit any odometry.
-func DefaultOdometry() *OdometryConfig {
-	return &OdometryConfig{DistanceNoise: 0.02, SpeedScale: Prior{1, 0.07}}
-}
-
-// DefaultIMU returns the settings that suit any IMU.
-func DefaultIMU() *IMUConfig { return &IMUConfig{GyroBias: Prior{0, 0.02}} }
-
-// DefaultLandmarks returns the settings that suit any landmark sensor.
-func DefaultLandmarks() *LandmarkConfig {
-	return &LandmarkConfig{Gate: 0.9999, RangeNoise: 0.03, RangeScale: Prior{1, 0.05}}
-}
-
-// DefaultPose returns the settings that suit any source of poses.
-func DefaultPose() *PoseConfig { return &PoseConfig{Gate: 0.9999} }
-
-// DefaultGNSS returns the settings that suit any receiver.
-func DefaultGNSS() *GNSSConfig { return &GNSSConfig{Gate: 0.9999} }

@@ -1,6 +1,10 @@
 package localization
 
-import "fmt"
+import (
+	"fmt"
+	"math"
+	"sync"
+)
 
 // Landmark is a surveyed point.
 type Landmark struct {
@@ -10,10 +14,23 @@ type Landmark struct {
 	Sigma float64 // m: the survey's error on each axis; 0 is unknown
 }
 
-// Map is an immutable set of landmarks.
+// Map is an immutable set of landmarks. It is safe for concurrent use.
 type Map struct {
 	landmarks []Landmark
 	byID      map[string]int
+	cells     func() map[cell][]int32 // built on first use: only sightings without ids need it
+}
+
+// cell is a square of the spatial index. A grid, unlike gonum's trees, answers without allocating.
+type cell struct{ x, y int32 }
+
+const cellSize = 2.0 // m
+
+func cellOf(x, y float64) cell {
+	index := func(v float64) int32 {
+		return int32(math.Floor(min(max(v, -2*maxCoordinate), 2*maxCoordinate) / cellSize))
+	}
+	return cell{index(x), index(y)}
 }
 
 // NewMap indexes the landmarks, whose ids must differ.
@@ -23,8 +40,19 @@ func NewMap(landmarks []Landmark) (*Map, error) {
 		if _, taken := m.byID[landmark.ID]; taken {
 			return nil, fmt.Errorf("landmark id %q appears twice", landmark.ID)
 		}
+		if !within(maxCoordinate, landmark.X, landmark.Y, landmark.Z, landmark.Sigma) {
+			return nil, fmt.Errorf("landmark %q must lie within %g m of the origin", landmark.ID, maxCoordinate)
+		}
 		m.byID[landmark.ID] = i
 	}
+	m.cells = sync.OnceValue(func() map[cell][]int32 {
+		cells := make(map[cell][]int32)
+		for i, landmark := range landmarks {
+			c := cellOf(landmark.X, landmark.Y)
+			cells[c] = append(cells[c], int32(i))
+		}
+		return cells
+	})
 	return m, nil
 }
 
@@ -35,4 +63,34 @@ func (m *Map) Landmarks() []Landmark { return m.landmarks }
 func (m *Map) Find(id string) (index int, found bool) {
 	index, found = m.byID[id]
 	return index, found
+}
+
+// near appends the landmarks within radius of a point. It gives up, and says so, beyond limit of them.
+func (m *Map) near(x, y, radius float64, found []int, limit int) (_ []int, whole bool) {
+	keep := func(i int) bool {
+		if l := &m.landmarks[i]; square(l.X-x)+square(l.Y-y) <= radius*radius {
+			found = append(found, i)
+		}
+		return len(found) <= limit
+	}
+	// A cell costs about as much to look up as eight landmarks do to test.
+	if !(8*square(2*radius/cellSize+1) < float64(len(m.landmarks))) {
+		for i := range m.landmarks {
+			if !keep(i) {
+				return found, false
+			}
+		}
+		return found, true
+	}
+	cells, low, high := m.cells(), cellOf(x-radius, y-radius), cellOf(x+radius, y+radius)
+	for cx := low.x; cx <= high.x; cx++ {
+		for cy := low.y; cy <= high.y; cy++ {
+			for _, i := range cells[cell{cx, cy}] {
+				if !keep(int(i)) {
+					return found, false
+				}
+			}
+		}
+	}
+	return found, true
 }

@@ -1,0 +1,250 @@
+package localization
+
+import "math"
+
+// The pose comes first in the state.
+const (
+	stateX = iota
+	stateY
+	stateYaw
+	poseStates
+)
+
+const (
+	maxRows   = 3  // of one measurement or transition
+	maxInputs = 24 // states that one measurement or transition reads
+)
+
+// sparse is a matrix with a few rows, and a column for each state that it reads.
+type sparse struct {
+	rows, columns int
+	state         [maxInputs]int
+	weight        [maxInputs][maxRows]float64
+}
+
+func (s *sparse) clear(rows int) { s.rows, s.columns = rows, 0 }
+
+// add appends a column. A state may appear in several.
+func (s *sparse) add(state int, weight [maxRows]float64) {
+	s.state[s.columns], s.weight[s.columns] = state, weight
+	s.columns++
+}
+
+// square3 is a matrix of up to three rows and columns.
+type square3 = [maxRows][maxRows]float64
+
+// belief is a Gaussian over the state, with the few sparse operations that the filter needs.
+type belief struct {
+	mean   rewindableList[float64]
+	packed rewindableList[float64] // the covariance's lower triangle by rows: symmetric by construction, and it grows by appending
+	gain   [maxRows][]float64      // scratch: the rows of H·P
+	tape   *tape                   // records each operation while smoothing
+}
+
+func rowStart(i int) int { return i * (i + 1) / 2 }
+
+func (b *belief) size() int { return len(b.mean.now) }
+
+func (b *belief) at(i, j int) *float64 { return &b.packed.now[rowStart(max(i, j))+min(i, j)] }
+
+func (b *belief) variance(i int) float64 { return b.packed.now[rowStart(i)+i] }
+
+func (b *belief) pose() Pose {
+	return Pose{b.mean.now[stateX], b.mean.now[stateY], b.mean.now[stateYaw]}
+}
+
+// grow appends an independent state.
+func (b *belief) grow(mean, variance float64) {
+	b.packed.now = append(append(b.packed.now, make([]float64, b.size())...), variance)
+	b.mean.now = append(b.mean.now, mean)
+	for r := range b.gain {
+		if len(b.gain[r]) < b.size() {
+			b.gain[r] = append(b.gain[r], 0)
+		}
+	}
+}
+
+// scale multiplies a state by factor, and adds noise of the given variance to it.
+func (b *belief) scale(state int, factor, variance float64) {
+	p, start := b.packed.now, rowStart(state)
+	row := p[start : start+state]
+	for j := range row {
+		row[j] *= factor
+	}
+	p[start+state] = p[start+state]*factor*factor + variance
+	for i, at := state+1, start+2*state+1; at < len(p); i, at = i+1, at+i+1 {
+		p[at] *= factor
+	}
+	b.mean.now[state] *= factor
+	if b.tape != nil {
+		b.tape.scale(state, factor)
+	}
+}
+
+// reset replaces a state by an independent one.
+func (b *belief) reset(state int, mean, variance float64) {
+	b.scale(state, 0, variance)
+	b.mean.now[state] = mean
+}
+
+// fade moves a Gauss-Markov state of unit variance on by the given number of correlation lengths.
+func (b *belief) fade(state int, lengths float64) {
+	kept := math.Exp(-lengths)
+	b.scale(state, kept, 1-kept*kept)
+}
+
+// project leaves H·P in b.gain, and returns H·P·Hᵀ.
+func (b *belief) project(h *sparse) (product square3) {
+	n := b.size()
+	for r := range h.rows {
+		clear(b.gain[r][:n])
+	}
+	for c, state := range h.state[:h.columns] {
+		weight := &h.weight[c]
+		held := -1 // a row that waits for a partner, since two rows cost little more than one
+		for r := range h.rows {
+			switch {
+			case weight[r] == 0:
+			case held < 0:
+				held = r
+			default:
+				addColumnTwice(b.packed.now, state, weight[held], weight[r], b.gain[held][:n], b.gain[r][:n])
+				held = -1
+			}
+		}
+		if held >= 0 {
+			addColumn(b.packed.now, state, weight[held], b.gain[held][:n])
+		}
+	}
+	for r := range h.rows {
+		var s0, s1, s2 float64
+		for c, state := range h.state[:h.columns] {
+			g, weight := b.gain[r][state], &h.weight[c]
+			s0, s1, s2 = s0+g*weight[0], s1+g*weight[1], s2+g*weight[2]
+		}
+		product[r] = [maxRows]float64{s0, s1, s2}
+	}
+	return product
+}
+
+func addColumn(packed []float64, column int, weight float64, sum []float64) {
+	at := rowStart(column)
+	head := sum[:column]
+	for i, v := range packed[at : at+column][:len(head)] {
+		head[i] += weight * v
+	}
+	at += column
+	for i := column; i < len(sum); i++ {
+		sum[i] += weight * packed[at]
+		at += i + 1
+	}
+}
+
+func addColumnTwice(packed []float64, column int, weightA, weightB float64, sumA, sumB []float64) {
+	at := rowStart(column)
+	sumB = sumB[:len(sumA)]
+	headA, headB := sumA[:column], sumB[:column]
+	for i, v := range packed[at : at+column][:len(headA)] {
+		headA[i] += weightA * v
+		headB[i] += weightB * v
+	}
+	at += column
+	for i := column; i < len(sumA); i++ {
+		v := packed[at]
+		sumA[i] += weightA * v
+		sumB[i] += weightB * v
+		at += i + 1
+	}
+}
+
+// shear gives the covariance after f·state is added to the states from first on. The caller moves the mean.
+func (b *belief) shear(first int, f *sparse) {
+	product := b.project(f)
+	p, n := b.packed.now, b.size()
+	for r := range f.rows {
+		target, gain := first+r, b.gain[r][:n]
+		at := rowStart(target)
+		for j, g := range gain[:target] {
+			p[at+j] += g
+		}
+		for c := range r + 1 {
+			p[at+first+c] += product[r][c]
+		}
+		at += target
+		p[at] += gain[target]
+		for i := target; i < n; i++ {
+			p[at] += gain[i]
+			at += i + 1
+		}
+	}
+	if b.tape != nil {
+		b.tape.shear(first, f)
+	}
+}
+
+// correct applies the measurement that was last projected. With S its innovation covariance, whiten is lower
+// triangular and whitenᵀ·whiten = S⁻¹.
+func (b *belief) correct(h *sparse, whiten *square3, innovation [maxRows]float64) {
+	n := b.size()
+	mean := b.mean.now
+	var white [maxRows]float64
+	for r := h.rows - 1; r >= 0; r-- {
+		gain := b.gain[r][:n]
+		w0, w1, w2 := whiten[r][0], whiten[r][1], whiten[r][2]
+		white[r] = w0*innovation[0] + w1*innovation[1] + w2*innovation[2]
+		g0, g1, g2 := b.gain[0][:n], b.gain[1][:n], b.gain[2][:n]
+		for i := range gain {
+			gain[i] = w0*g0[i] + w1*g1[i] + w2*g2[i]
+			mean[i] += gain[i] * white[r]
+		}
+	}
+	for r := 0; r < h.rows; r += 2 {
+		if r+1 < h.rows {
+			subtractTwoSquares(b.packed.now, b.gain[r][:n], b.gain[r+1][:n])
+		} else {
+			subtractSquare(b.packed.now, b.gain[r][:n])
+		}
+	}
+	if b.tape != nil {
+		b.tape.correct(h, whiten, white, &b.gain, n)
+	}
+}
+
+func subtractSquare(packed, u []float64) {
+	for i, ui := range u {
+		row := packed[:i+1]
+		for j, uj := range u[:len(row)] {
+			row[j] -= ui * uj
+		}
+		packed = packed[i+1:]
+	}
+}
+
+func subtractTwoSquares(packed, u, v []float64) {
+	v = v[:len(u)]
+	for i, ui := range u {
+		row, vi := packed[:i+1], v[i]
+		u, v := u[:len(row)], v[:len(row)]
+		for j := range row {
+			row[j] -= ui*u[j] + vi*v[j]
+		}
+		packed = packed[i+1:]
+	}
+}
+
+// covarianceOf returns H·P·Hᵀ alone, which is cheaper than project where H has few columns.
+func (b *belief) covarianceOf(h *sparse) (product square3) {
+	states := h.state[:h.columns]
+	for c, state := range states {
+		var g0, g1, g2 float64
+		for d, other := range states {
+			p, weight := *b.at(state, other), &h.weight[d]
+			g0, g1, g2 = g0+p*weight[0], g1+p*weight[1], g2+p*weight[2]
+		}
+		for r, w := range h.weight[c][:h.rows] {
+			row := &product[r]
+			row[0], row[1], row[2] = row[0]+w*g0, row[1]+w*g1, row[2]+w*g2
+		}
+	}
+	return product
+}

@@ -1,0 +1,107 @@
+package localization
+
+import (
+	"math"
+
+	"landmark_ekf/localization/kalman"
+)
+
+var (
+	// softGate is the normalized innovation squared, for each row, beyond which a reading's pull stops growing (Huber).
+	softGate = 3.0
+	// teachingGate is that beyond which a refused reading is a blunder, and says nothing of the noise.
+	teachingGate = 40.0
+	invariant    = 1.0
+	huberPower   = 0.5
+)
+
+// assessment is a problem held against the belief.
+type assessment struct {
+	innovation [maxRows]float64
+	spread     square3 // the innovation's covariance
+	whiten     square3
+	nis        float64 // +Inf where the problem is degenerate
+}
+
+// assess linearizes the current problem, and describes its innovation in the current update.
+func (f *filter) assess() (a assessment) {
+	p, b := &f.problem, &f.belief
+	rows, columns := p.h.rows, p.h.columns
+	var value [maxRows]float64
+	var unexplained square3
+	if f.unscented != nil {
+		value, unexplained = f.unscented.measurement(b, p, p.h.state[:columns], p.inputs[:columns], p.h.weight[:columns])
+	} else {
+		value = p.linearize()
+	}
+	a.spread = b.project(&p.h)
+	for r := range rows {
+		for c := range rows {
+			a.spread[r][c] += unexplained[r][c]
+		}
+		a.spread[r][r] += p.white[r].variance + p.loose[r]
+		a.innovation[r] = -value[r]
+		f.update.Innovation[r], f.update.Sigma[r] = a.innovation[r], math.Sqrt(a.spread[r][r])
+	}
+	var ok bool
+	a.whiten, ok = whitening(&a.spread, rows)
+	white := apply(&a.whiten, a.innovation)
+	if a.nis = dot(white, white); !ok || math.IsNaN(a.nis) {
+		a.nis = math.Inf(1)
+		return a
+	}
+	f.update.Rows, f.update.NIS = rows, a.nis
+	return a
+}
+
+// fuse corrects the belief by the problem that was last assessed, unless it lies outside the gate.
+func (f *filter) fuse(a *assessment, g *gates) Verdict {
+	p, b := &f.problem, &f.belief
+	rows := p.h.rows
+	if a.nis < teachingGate*float64(rows) {
+		f.learnWhiteNoise(a)
+	}
+	if !(a.nis < g[rows]) {
+		return Outlier
+	}
+	whiten := a.whiten
+	if excess := a.nis / (softGate * float64(rows)); excess > 1 {
+		damping := math.Pow(excess, -huberPower/2)
+		for r := range rows {
+			whiten[r] = motion(whiten[r]).times(damping)
+		}
+	}
+	before := b.pose()
+	b.correct(&p.h, &whiten, a.innovation)
+	b.mean.now[stateYaw] = kalman.WrapAngle(b.mean.now[stateYaw])
+
+	// An error of heading swings the pose about the landmarks. Carrying that lever to the corrected position keeps
+	// the filter from learning what one landmark cannot tell it (the invariant EKF of Barrau and Bonnabel, 2017).
+	lever := &f.scratch.sparse
+	lever.clear(2)
+	arm := [maxRows]float64{invariant * (before.Y - f.value(stateY)), invariant * (f.value(stateX) - before.X)}
+	lever.add(stateYaw, arm)
+	if f.wheels != nil { // it is the direction of travel that swings the pose
+		lever.add(f.wheels.slipAngle, arm)
+	}
+	b.shear(stateX, lever)
+	return Used
+}
+
+func (f *filter) learnWhiteNoise(a *assessment) {
+	p := &f.problem
+	back := transpose(&a.whiten)
+	weighted := apply(&back, apply(&a.whiten, a.innovation)) // S⁻¹·innovation
+	for r := range p.h.rows {
+		n := &p.white[r]
+		f.learn(n, evidence{n.variance * square(weighted[r]), n.variance * dot(back[r], back[r]), 1})
+	}
+}
+
+// announce reports the current update, unless its event is being replayed.
+func (f *filter) announce(e *event, verdict Verdict) {
+	if f.config.Observe != nil && !e.replayed {
+		f.update.Verdict = verdict
+		f.config.Observe(&f.update)
+	}
+}

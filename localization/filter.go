@@ -1,0 +1,98 @@
+package localization
+
+// sensor takes one source's readings.
+type sensor interface {
+	accept(stamp Time, reading Reading)
+	retune(config SensorConfig)
+}
+
+// assign copies a sensor's new settings over its own, if they are of its kind.
+func assign[T OdometryConfig | IMUConfig | LandmarkConfig | PoseConfig | GNSSConfig](own *T, config SensorConfig) {
+	if fresh, ok := any(config).(*T); ok {
+		*own = *fresh
+	}
+}
+
+// filter is the estimator's machinery. Its rewindable parts are its state; the rest is inputs, settings and scratch.
+type filter struct {
+	config  Config
+	global  bool // poses are in the map frame
+	sensors []sensor
+
+	belief belief
+	layout layout
+	levels rewindableList[level]
+	core   rewindable[core]
+
+	// The motion sensors that have spoken. The first odometry's clock is the filter's.
+	sources       []motionSource
+	wheels        *odometry
+	accelerometer *imu
+	hasCompass    bool
+	coast         coast
+	witnesses     witnesses
+
+	history
+	checkpoints checkpoints
+	watchdog    watchdog
+	suspects    suspects
+	survey      *survey // nil unless the map is being built
+	// inherited is what an earlier run over the same recording learnt. This one starts from there.
+	inherited []Learnt
+	unscented *unscented // nil for the EKF
+
+	problem problem
+	update  Update
+	scratch struct {
+		step, peek, other increment
+		sparse            sparse
+		inputs            [maxInputs]float64
+		jacobian          [maxInputs][maxRows]float64
+	}
+}
+
+// core is where the filter stands in time.
+type core struct {
+	time          Time
+	reckoning     reckoning
+	lastAgreement Time
+	// surveyVariance is that of the landmarks in recent use, in m². Whatever they share, no sighting can reveal.
+	surveyVariance float64
+	// headingFromBearings is set while a landmark sensor's mount is what defines the base's heading.
+	headingFromBearings bool
+}
+
+func newFilter(config Config) *filter {
+	f := &filter{config: config, global: config.Map != nil}
+	f.coast.filter, f.witnesses.filter, f.watchdog.filter = f, f, f
+	f.checkpoints.parts = []rewinder{
+		&f.belief.mean, &f.belief.packed, &f.levels, &f.core, &f.coast.memory, &f.witnesses.memory, &f.watchdog.memory, &f.watchdog.clues,
+	}
+	for range poseStates {
+		f.addState(0, 0)
+	}
+	for i, s := range config.Sensors {
+		f.sensors = append(f.sensors, s.Model.newSensor(f, i))
+	}
+	if f.global && config.AdaptiveNoise {
+		f.witnesses.first = f.belief.size()
+		for range channels {
+			f.addState(0, 0)
+		}
+	}
+	if config.Filter == "ukf" {
+		f.unscented = newUnscented()
+	}
+	if config.InitialPose != nil {
+		f.setPose(*config.InitialPose, Covariance{})
+	}
+	return f
+}
+
+// report gives a verdict that has no innovation.
+func (f *filter) report(sensor int, stamp Time, verdict Verdict) {
+	if f.config.Observe != nil {
+		f.update = Update{Sensor: sensor, Stamp: stamp, Verdict: verdict, Landmark: -1}
+		f.config.Observe(&f.update)
+	}
+}

@@ -1,0 +1,220 @@
+package localization
+
+import (
+	"math"
+
+	"landmark_ekf/localization/kalman"
+)
+
+// fix is an absolute position, heading or both. A variance of zero is unknown.
+type fix struct {
+	hasPosition, hasYaw bool
+	pose                Pose // of the point at arm, in the map
+	arm                 Pose // in the base frame
+	covariance          square3
+}
+
+// rows returns the range of x, y and yaw that the fix has.
+func (x *fix) rows() (first, end int) {
+	first, end = stateX, poseStates
+	if !x.hasPosition {
+		first = stateYaw
+	}
+	if !x.hasYaw {
+		end = stateYaw
+	}
+	return first, end
+}
+
+func (x *fix) valid() bool {
+	c := &x.covariance
+	return x.pose.valid() && within(maxRange, x.arm.X, x.arm.Y) && validVariances(c[0][0], c[1][1], c[2][2]) &&
+		within(maxVariance, c[1][0], c[2][0], c[2][1])
+}
+
+// fixSettings is what tells a pose source, a satellite receiver and a compass apart.
+type fixSettings struct {
+	gate                    float64
+	positionSigma, yawSigma float64 // where a fix states none
+	correlationTime         float64 // s, of the lasting error
+	// whiteShare and lastingShare are the standard deviations of the two errors over the stated one.
+	whiteShare, lastingShare float64
+	timeOffset               Prior
+	silent                   bool // its readings are reported by another sensor
+}
+
+// fixSensor fuses absolute fixes. Their error is partly white and partly lasting, so that averaging many does not
+// claim more than the source knows.
+type fixSensor struct {
+	filter   *filter
+	index    int
+	settings fixSettings
+	gates    gates
+
+	offset       int             // state
+	lasting      [poseStates]int // states; 0 until needed
+	white, drift [2]int          // levels
+
+	model  fixModel
+	memory rewindable[fixMemory]
+}
+
+type fixMemory struct {
+	at   Time
+	last Pose
+}
+
+func newFixSensor(f *filter, index int, settings fixSettings) *fixSensor {
+	s := &fixSensor{filter: f, index: index}
+	s.set(settings)
+	f.checkpoints.parts = append(f.checkpoints.parts, &s.memory)
+	return s
+}
+
+func (s *fixSensor) set(settings fixSettings) {
+	s.settings, s.gates = settings, gatesFor(settings.gate)
+}
+
+// queue puts a fix into the history.
+func (s *fixSensor) queue(stamp Time, x *fix) {
+	e, verdict := (*event)(nil), Invalid
+	if x.valid() {
+		e, verdict = s.filter.enqueue(stamp, s)
+	}
+	if e == nil {
+		s.refuse(&event{stamp: stamp}, verdict)
+		return
+	}
+	e.fix = *x
+}
+
+func (s *fixSensor) refuse(e *event, verdict Verdict) {
+	if !s.settings.silent {
+		s.filter.report(s.index, e.stamp, verdict)
+	}
+}
+
+func (s *fixSensor) join(x *fix) {
+	f := s.filter
+	if s.offset == 0 {
+		offset, white, lasting := "time_offset", "noise_scale", "wander_scale"
+		if s.settings.silent {
+			offset, white, lasting = "", "", ""
+		}
+		s.offset = f.addCalibration(s.index, offset, "s", s.settings.timeOffset)
+		s.white[0] = f.addLevel(s.index, white, "", &s.settings.whiteShare, whiteFloor)
+		// Dead reckoning can show that fixes wander more than they state, but hardly that they wander less.
+		s.drift[0] = f.addLevel(s.index, lasting, "", &s.settings.lastingShare, 1)
+	}
+	first, end := x.rows()
+	for i := first; i < end; i++ {
+		if s.lasting[i] == 0 {
+			s.lasting[i] = f.addState(0, 1)
+		}
+	}
+}
+
+func (s *fixSensor) correct(e *event) {
+	f, memory := s.filter, &s.memory.now
+	s.join(&e.fix)
+	faded := e.stamp.secondsSince(memory.at) / s.settings.correlationTime
+	for _, state := range s.lasting {
+		if state != 0 {
+			f.belief.fade(state, math.Abs(faded))
+		}
+	}
+	repeated := memory.last == e.fix.pose && f.watchdog.located()
+	memory.at, memory.last = e.stamp, e.fix.pose
+
+	o, timing := observation{source: s, fix: e.fix, landmark: -1}, f.timingFor(s.offset)
+	f.update = Update{Sensor: s.index, Stamp: e.stamp, Landmark: -1}
+	round, verdict := f.watchdog.beginRound(f.watchdog.located()), Searching
+	switch {
+	case repeated && !s.settings.silent:
+		verdict = Repeated
+	case round.fusable:
+		verdict = s.fuse(&o, &timing, min(math.Abs(faded), 1))
+	}
+	if !s.settings.silent {
+		f.announce(e, verdict)
+	}
+	if s.settings.silent && round.fusable { // a compass alone neither confirms the pose nor overturns it
+		return
+	}
+	f.watchdog.hear(&round, &o, &timing, verdict)
+	f.watchdog.endRound(&round)
+}
+
+func (s *fixSensor) fuse(o *observation, t *timing, weight float64) Verdict {
+	f := s.filter
+	s.state(o, t)
+	a := f.assess()
+	verdict := f.fuse(&a, &s.gates)
+	if verdict != Used {
+		return verdict
+	}
+	wander := f.mix(s.drift, 1, 0)
+	first, end := o.fix.rows()
+	for _, state := range s.lasting[first:end] {
+		f.learn(&wander, f.stateEvidence(state, 1, weight))
+	}
+	if o.fix.hasYaw && !s.settings.silent {
+		f.core.now.headingFromBearings = false
+	}
+	return Used
+}
+
+// state makes a fix the filter's current problem.
+func (s *fixSensor) state(o *observation, t *timing) {
+	f, p := s.filter, &s.filter.problem
+	first, end := o.fix.rows()
+	assumed := [poseStates]float64{s.settings.positionSigma, s.settings.positionSigma, s.settings.yawSigma}
+	var stated square3
+	for i := range end - first {
+		copy(stated[i][:], o.fix.covariance[first+i][first:end])
+		if stated[i][i] == 0 {
+			stated[i][i] = square(assumed[first+i])
+		}
+		stated[i][i] += 1e-8 // no source is as good as some claim
+	}
+	root, ok := cholesky(&stated, end-first)
+	if !ok { // only the variances can be trusted
+		root = square3{{math.Sqrt(stated[0][0])}, {1: math.Sqrt(stated[1][1])}, {2: math.Sqrt(stated[2][2])}}
+	}
+	s.model = fixModel{fix: o.fix}
+	p.begin(f, &s.model, end-first, t)
+	p.read(f, s.lasting[first:end]...)
+	wander := math.Sqrt(f.mix(s.drift, 1, 0).variance)
+	for i := range end - first {
+		s.model.lasting[i] = motion(root[i]).times(wander)
+		p.white[i] = f.mix(s.white, stated[i][i], 0)
+		// An old clue's lasting error is no longer the one that the states hold.
+		p.loose[i] = wander * wander * stated[i][i] * 2 * (1 - math.Exp(-o.age/s.settings.correlationTime))
+	}
+}
+
+// fixModel is the model of a fix. Its inputs are the lasting errors, of unit variance.
+type fixModel struct {
+	fix     fix
+	lasting square3 // from those to the fix's rows
+}
+
+func (m *fixModel) predict(base Pose, own []float64, byPose, byOwn [][maxRows]float64) (value [maxRows]float64) {
+	sin, cos := math.Sincos(base.Yaw)
+	armX, armY := cos*m.fix.arm.X-sin*m.fix.arm.Y, sin*m.fix.arm.X+cos*m.fix.arm.Y
+	miss := [poseStates]float64{base.X + armX - m.fix.pose.X, base.Y + armY - m.fix.pose.Y, kalman.WrapAngle(base.Yaw - m.fix.pose.Yaw)}
+	slopes := square3{{1, 0, 0}, {0, 1, 0}, {-armY, armX, 1}}
+	first, end := m.fix.rows()
+	copy(value[:], miss[first:end])
+	for c := range poseStates {
+		byPose[c] = [maxRows]float64{}
+		copy(byPose[c][:], slopes[c][first:end])
+	}
+	for c, state := range own {
+		for r := range maxRows {
+			byOwn[c][r] = m.lasting[r][c]
+			value[r] += m.lasting[r][c] * state
+		}
+	}
+	return value
+}

@@ -1,0 +1,112 @@
+package localization
+
+// Noise levels are learnt by Fisher scoring of variance components (Förstner 1979, done recursively). After an update,
+// a noise that the filter modelled with unit variance has a posterior mean m and variance v. If its level is right, m²
+// averages 1-v; if m² runs above that, the level is too low.
+
+var (
+	// startInformation is the weight of a given level, and maxInformation that of a learnt one, in independent samples.
+	startInformation = 4.0
+	maxInformation   = 150.0
+	// maxSurprise caps what one sample can teach, in variances, so that outliers do not pass for noise.
+	maxSurprise = 12.0
+)
+
+// levelSpec declares a noise level.
+type levelSpec struct {
+	sensor     int
+	name, unit string
+	given      *float64 // the parameter, as a standard deviation
+	was        float64  // its value when learning began
+	first      float64  // where learning began, if not at the parameter
+	floor      float64  // how far below the parameter the standard deviation may fall, as a factor
+}
+
+// maxLevelRise is how far above its parameter a standard deviation may climb, as a factor.
+const maxLevelRise = 50
+
+// level is a noise level as it stands.
+type level struct {
+	variance    float64
+	information float64
+	unjudged    float64 // process noise of this level that no witness has yet been asked about
+	channel     int     // which that went into
+}
+
+func (s *levelSpec) start() level {
+	if s.first > 0 {
+		return level{variance: square(s.first), information: maxInformation / 2}
+	}
+	return level{variance: square(*s.given), information: startInformation}
+}
+
+// addLevel appends a noise level, and returns its index.
+func (f *filter) addLevel(sensor int, name, unit string, given *float64, floor float64) int {
+	first, _ := f.inheritedValue(sensor, name)
+	f.layout.levels = append(f.layout.levels, levelSpec{sensor, name, unit, given, *given, first, floor})
+	f.fillLayout()
+	return len(f.layout.levels) - 1
+}
+
+// retuneLevels starts again each level whose parameter has changed.
+func (f *filter) retuneLevels() {
+	for i := range f.layout.levels {
+		spec := &f.layout.levels[i]
+		if spec.was == *spec.given {
+			continue
+		}
+		spec.was, f.levels.now[i] = *spec.given, spec.start()
+		for _, saved := range f.levels.saved {
+			if i < len(saved) {
+				saved[i] = spec.start()
+			}
+		}
+	}
+}
+
+// evidence is what an update says of a noise of unit variance.
+type evidence struct {
+	squared   float64 // its posterior mean, squared
+	explained float64 // the variance that the update removed
+	weight    float64 // 1 for an independent sample
+}
+
+// teach adjusts a level that made up the given share of a noise.
+func (f *filter) teach(index int, share float64, e evidence) {
+	if !f.config.AdaptiveNoise || !(e.explained > 0) {
+		return
+	}
+	l, spec := &f.levels.now[index], &f.layout.levels[index]
+	sensitivity := share * e.explained
+	l.information = min(l.information+e.weight*sensitivity*sensitivity, maxInformation)
+	surprise := min(e.squared, maxSurprise*e.explained) - e.explained
+	learnt := l.variance * (1 + e.weight*share*surprise/l.information)
+	l.variance = min(max(learnt, square(spec.was*spec.floor)), square(spec.was*maxLevelRise))
+}
+
+// noise is a variance made of up to two learnt levels and a fixed part.
+type noise struct {
+	variance float64
+	level    [2]int
+	part     [2]float64
+}
+
+// mix returns the noise of two levels, each scaled by its shape.
+func (f *filter) mix(levels [2]int, first, second float64) noise {
+	part := [2]float64{f.levels.now[levels[0]].variance * first, f.levels.now[levels[1]].variance * second}
+	return noise{part[0] + part[1], levels, part}
+}
+
+// learn shares evidence about a noise among its levels.
+func (f *filter) learn(n *noise, e evidence) {
+	for i, part := range n.part {
+		if part > 0 {
+			f.teach(n.level[i], part/n.variance, e)
+		}
+	}
+}
+
+// stateEvidence reads the evidence from a state whose prior has zero mean and the given variance.
+func (f *filter) stateEvidence(state int, prior, weight float64) evidence {
+	return evidence{square(f.value(state)) / prior, 1 - f.belief.variance(state)/prior, weight}
+}

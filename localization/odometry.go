@@ -1,0 +1,265 @@
+package localization
+
+import "math"
+
+// OdometryConfig describes wheel or visual odometry. Each noise is where learning starts.
+type OdometryConfig struct {
+	Holonomic            bool
+	DistanceNoise        float64 `param:"distance_noise" unit:"m/√m" range:"0.000001,10" live:"true" help:"Random error in distance after driving 1 m."`
+	DistanceNoiseInTurns float64 `param:"distance_noise_in_turns" unit:"m/√rad" range:"0.000001,10" live:"true" help:"Random error in distance after turning 1 rad."`
+	SidewaysNoise        float64 `param:"sideways_noise" unit:"m/√m" range:"0.000001,10" live:"true" help:"Random sideways slip after driving 1 m."`
+	SidewaysNoiseInTurns float64 `param:"sideways_noise_in_turns" unit:"m/√rad" range:"0.000001,10" live:"true" help:"Random sideways slip after turning 1 rad."`
+	HeadingNoise         float64 `param:"heading_noise" unit:"rad/√m" range:"0.000001,10" live:"true" help:"Random error in heading after driving 1 m."`
+	HeadingNoiseInTurns  float64 `param:"heading_noise_in_turns" unit:"rad/√rad" range:"0.000001,10" live:"true" help:"Random error in heading after turning 1 rad."`
+	SpeedWander          float64 `param:"speed_wander" unit:"m/s" range:"0.000001,10" live:"true" help:"Error in speed that lasts some seconds."`
+	SpeedWanderShare     float64 `param:"speed_wander_share" range:"0.000001,10" live:"true" help:"Error in speed that lasts some seconds, as a share of the speed."`
+
+	SpeedScale   Prior `param:"speed_scale" range:"0.1,10" help:"True distance over reported distance."`
+	TurnScale    Prior `param:"turn_scale" range:"0.01,10" help:"True turn over reported turn."`
+	Curvature    Prior `param:"curvature" unit:"rad/m" range:"-10,10" help:"How much the robot veers left while it reports driving straight."`
+	TurnSlowdown Prior `param:"turn_slowdown" unit:"m/rad" range:"-10,10" help:"Distance lost to slip for each radian turned."`
+	SlipAngle    Prior `param:"slip_angle" unit:"rad" range:"-1,1" help:"How far left of its x axis the base really travels."`
+	Lead         Prior `param:"lead" unit:"s" range:"-2,2" help:"How long odometry runs ahead of the motion. Unless frozen, its sigma widens for odometry that repeats the commanded velocity."`
+}
+
+// DefaultOdometry returns the settings that suit any odometry.
+func DefaultOdometry() *OdometryConfig {
+	return &OdometryConfig{
+		DistanceNoise: 0.015, DistanceNoiseInTurns: 0.01, SidewaysNoise: 0.008, SidewaysNoiseInTurns: 0.005,
+		HeadingNoise: 0.02, HeadingNoiseInTurns: 0.03, SpeedWander: 0.005, SpeedWanderShare: 0.01,
+		SpeedScale: Prior{1, 0.06}, TurnScale: Prior{1, 0.07}, Curvature: Prior{0, 0.04},
+		TurnSlowdown: Prior{0, 0.04}, SlipAngle: Prior{0, 0.04}, Lead: Prior{0, 0.01},
+	}
+}
+
+var (
+	speedWanderTime = 10.0 // s
+	// commandedLeadSigma is the doubt in the lead of odometry that echoes the command, in s.
+	commandedLeadSigma = 0.25
+	// swerveTime is for how long a step in a commanded turn rate counts as turning, in s.
+	swerveTime = 0.5
+	// levelFloor is how far below its parameter a learnt standard deviation of motion may fall.
+	motionFloor = 0.05
+)
+
+// odometry is the model of an OdometryConfig.
+type odometry struct {
+	motionSensor
+	config OdometryConfig
+
+	speedScale, turnScale, curvature, turnSlowdown, slipAngle, lead, wander int // states
+	noise                                                                   [channels][2]int
+	wanderNoise                                                             [2]int
+
+	echo   echo
+	memory rewindable[odometryMemory]
+}
+
+type odometryMemory struct {
+	leadWidened bool
+	wanderFaded float64 // correlation lengths since the wander was last judged
+	wander      noise
+}
+
+func (c *OdometryConfig) newSensor(f *filter, index int) sensor {
+	o := &odometry{motionSensor: motionSensor{filter: f, index: index}, config: *c}
+	f.checkpoints.parts = append(f.checkpoints.parts, &o.memory)
+	return o
+}
+
+func (o *odometry) retune(config SensorConfig) { assign(&o.config, config) }
+
+func (o *odometry) join() {
+	f, c := o.filter, &o.config
+	o.speedScale = f.addCalibration(o.index, "speed_scale", "", c.SpeedScale)
+	o.turnScale = f.addCalibration(o.index, "turn_scale", "", c.TurnScale)
+	o.curvature = f.addCalibration(o.index, "curvature", "rad/m", c.Curvature)
+	o.turnSlowdown = f.addCalibration(o.index, "turn_slowdown", "m/rad", c.TurnSlowdown)
+	o.slipAngle = f.addCalibration(o.index, "slip_angle", "rad", c.SlipAngle)
+	o.lead = f.addCalibration(o.index, "lead", "s", c.Lead)
+	o.wander = f.addState(0, 1)
+	level := func(name, unit string, given *float64) int {
+		return f.addLevel(o.index, name, unit, given, motionFloor)
+	}
+	o.noise = [channels][2]int{
+		{level("distance_noise", "m/√m", &c.DistanceNoise), level("distance_noise_in_turns", "m/√rad", &c.DistanceNoiseInTurns)},
+		{level("sideways_noise", "m/√m", &c.SidewaysNoise), level("sideways_noise_in_turns", "m/√rad", &c.SidewaysNoiseInTurns)},
+		{level("heading_noise", "rad/√m", &c.HeadingNoise), level("heading_noise_in_turns", "rad/√rad", &c.HeadingNoiseInTurns)},
+	}
+	o.wanderNoise = [2]int{level("speed_wander", "m/s", &c.SpeedWander), level("speed_wander_share", "", &c.SpeedWanderShare)}
+	f.sources = append(f.sources, o)
+	if f.wheels == nil {
+		f.wheels = o
+	}
+}
+
+func (o *odometry) accept(stamp Time, reading Reading) {
+	r, ok := reading.(*Odometry)
+	if !ok || !r.valid() {
+		o.filter.report(o.index, stamp, Invalid)
+		return
+	}
+	if o.track.empty() {
+		o.join()
+		if o.filter.wheels == o {
+			o.filter.startFrom(stamp, r)
+		}
+	}
+	used := *r
+	if !used.HasTwist {
+		used.Twist, used.TwistVariance = Twist{}, Twist{}
+	}
+	o.echo.hear(used.Twist)
+	o.record(stamp, &used, o)
+}
+
+func (r *Odometry) valid() bool {
+	t, v := &r.Twist, &r.TwistVariance
+	return (r.HasPose || r.HasTwist) && (!r.HasPose || r.Pose.valid()) &&
+		(!r.HasTwist || within(maxRate, t.Forward, t.Sideways, t.Turn) && validVariances(v.Forward, v.Sideways, v.Turn))
+}
+
+// echo tells whether odometry repeats the commanded velocity: a measured one never holds quite still, nor leaps.
+type echo struct {
+	last                   Twist
+	moving, repeats, leaps int
+	held                   int // readings since the twist changed
+	leapt                  bool
+}
+
+func (e *echo) hear(twist Twist) {
+	if twist != (Twist{}) {
+		e.moving++
+	}
+	if twist != e.last {
+		e.leapt = e.held >= 2 && (math.Abs(twist.Forward-e.last.Forward) > 0.03 || math.Abs(twist.Turn-e.last.Turn) > 0.15)
+		e.last, e.held = twist, 0
+		return
+	}
+	if twist != (Twist{}) {
+		e.repeats++
+	}
+	if e.held++; e.held == 2 && e.leapt {
+		e.leaps++
+	}
+}
+
+func (e *echo) commanded() bool { return e.leaps > 0 && 2*e.repeats > e.moving }
+
+// integrate takes the motion from the pose where that is alive, since it loses nothing to dropped messages.
+func (o *odometry) integrate(previous, next *sample) {
+	next.verdict, next.poseAlive, next.frozenFor = Used, previous.poseAlive, 0
+	o.integrateMotion(previous, next)
+	if o.echo.commanded() {
+		next.swerved += math.Abs(next.reading.Twist.Turn - previous.reading.Twist.Turn)
+	}
+}
+
+func (o *odometry) integrateMotion(previous, next *sample) {
+	interval, twist := next.stamp.secondsSince(previous.stamp), next.reading.Twist.motion()
+	if !previous.reading.HasPose || !next.reading.HasPose {
+		o.track.integrateRate(previous, next, forward, sideways, turn)
+		return
+	}
+	if next.reading.Pose != previous.reading.Pose {
+		next.poseAlive = true
+	} else if twist.distance() > 0.03 || math.Abs(twist[turn]) > 0.1 {
+		next.frozenFor = previous.frozenFor + interval
+		next.poseAlive = next.poseAlive && next.frozenFor < 1
+	}
+	if !next.poseAlive {
+		o.track.integrateRate(previous, next, forward, sideways, turn)
+		return
+	}
+	moved := motionTo(previous.reading.Pose.Between(next.reading.Pose))
+	if jumped(previous, next, moved, interval) {
+		o.track.integrateRate(previous, next, forward, sideways, turn)
+		next.verdict = Restarted
+		return
+	}
+	next.progress, next.rate = previous.progress, moved.times(1/interval)
+	if interval < o.track.interval/2 { // stamps that bunch give no usable rate
+		next.rate = previous.rate
+	}
+	doubt := next.reading.TwistVariance.motion().times(interval * min(interval, 2*o.track.interval+0.1))
+	if moved == (motion{}) {
+		doubt = motion{}
+	} else if interval > 2*o.track.patience.Seconds() { // the ends of a gap are known, but not the way between them
+		drift := 0.03 * (moved.distance() + 0.1*interval)
+		doubt = doubt.plus(motion{square(drift), square(drift), square(0.02) * interval})
+	}
+	next.addScaled(1, &progress{moved: moved, doubt: doubt, covered: interval})
+}
+
+// jumped reports whether the pose moved in a way that no robot did: the driver restarted, or was reset.
+func jumped(previous, next *sample, moved motion, interval float64) bool {
+	const margin = 0.1 // s by which stamps may bunch
+	twist, span := next.reading.Twist.motion(), interval+margin
+	speed, turnRate := max(previous.rate.distance(), twist.distance()), max(math.Abs(previous.rate[turn]), math.Abs(twist[turn]))
+	if moved.distance() > 0.15+(1.5*speed+min(5*interval, 3))*span || math.Abs(moved[turn]) > 0.3+(1.5*turnRate+min(20*interval, 3))*span {
+		return true
+	}
+	// After a gap any distance is possible, but landing on the origin is no coincidence.
+	at := next.reading.Pose
+	return length(at.X, at.Y) < 0.02 && moved.distance() > 0.05+2*speed*min(interval, margin)
+}
+
+func (o *odometry) increment(from, to Time, into *increment) bool {
+	var p progress
+	if !o.track.between(from, to, &p) {
+		return false
+	}
+	f, span := o.filter, to.secondsSince(from)
+	sure := o.track.significant(p.moved, span)
+	distance, turned := sure.distance(), math.Abs(sure[turn])
+	slowed := 0.0
+	if sure[forward] != 0 { // fades out where the robot turns on the spot
+		slowed = -turned * sure[forward] / (math.Abs(sure[forward]) + 0.02*turned)
+	}
+	wander := o.wanderAt(p.moved, span)
+
+	ahead, aside, about := &into[forward], &into[sideways], &into[turn]
+	ahead.begin(f.value(o.speedScale)*(p.moved[forward]-sure[forward]), f.mix(o.noise[forward], distance, turned), p.doubt[forward])
+	ahead.add(f, o.speedScale, sure[forward])
+	ahead.add(f, o.turnSlowdown, slowed)
+	ahead.add(f, o.wander, math.Sqrt(wander.variance)*span)
+	aside.begin(f.value(o.speedScale)*(p.moved[sideways]-sure[sideways]), f.mix(o.noise[sideways], distance, turned), p.doubt[sideways])
+	aside.add(f, o.speedScale, sure[sideways])
+	sin, cos := math.Sincos(f.value(o.slipAngle))
+	ahead.value, aside.value = cos*ahead.value-sin*aside.value, sin*ahead.value+cos*aside.value
+	ahead.depend(o.slipAngle, -aside.value)
+	aside.depend(o.slipAngle, ahead.value)
+	about.begin(f.value(o.turnScale)*(p.moved[turn]-sure[turn]), f.mix(o.noise[turn], distance, turned+swerveTime*max(p.swerved, 0)), p.doubt[turn])
+	about.add(f, o.turnScale, sure[turn])
+	about.add(f, o.curvature, sure[forward])
+	about.slips = true
+	return true
+}
+
+// wanderAt is the lasting error in speed during a motion. Wheels that report no travel have none.
+func (o *odometry) wanderAt(moved motion, span float64) noise {
+	if moved[forward] == 0 {
+		return noise{}
+	}
+	speed := moved[forward] / span
+	return o.filter.mix(o.wanderNoise, min(1, square(speed/0.01)), square(speed))
+}
+
+func (o *odometry) advanced(from, to Time, moved motion) {
+	f, memory, span := o.filter, &o.memory.now, to.secondsSince(from)
+	f.belief.fade(o.wander, span/speedWanderTime)
+	if moved[forward] != 0 {
+		memory.wander = o.wanderAt(moved, span)
+		memory.wanderFaded += span / speedWanderTime
+	}
+	if !memory.leadWidened && o.echo.commanded() && f.layout.terms[o.lead].given.Sigma > 0 {
+		memory.leadWidened = true
+		*f.belief.at(o.lead, o.lead) += square(commandedLeadSigma)
+	}
+}
+
+func (o *odometry) judge() {
+	memory := &o.memory.now
+	o.filter.learn(&memory.wander, o.filter.stateEvidence(o.wander, 1, min(memory.wanderFaded, 1)))
+	memory.wanderFaded = 0
+}

@@ -1,0 +1,104 @@
+package localization
+
+import (
+	"errors"
+	"slices"
+
+	"landmark_ekf/localization/kalman"
+)
+
+// Smooth returns the best estimate in hindsight at each of the stamps, which must ascend. The measurements may be in any order.
+// Stamps at which the robot cannot be placed get a state without a pose.
+//
+// It runs the filter twice: the first run learns the noise, the calibration and where the robot started, and the second
+// is smoothed. Time and memory are linear in the recording.
+func Smooth(config Config, measurements []Measurement, stamps []Time) ([]Estimate, error) {
+	if err := config.validate(); err != nil {
+		return nil, err
+	}
+	if !slices.IsSorted(stamps) {
+		return nil, errors.New("the stamps to smooth at must ascend")
+	}
+	config.Observe = nil
+	recording := newRecording(measurements)
+	first := newFilter(config)
+	recording.play(first)
+
+	f := newFilter(config)
+	f.inherited, f.suspects.records = first.learnt(), first.suspects.records
+	if start := first.watchdog.firstFound; config.InitialPose == nil && start.hasPosition {
+		f.setPose(start.pose, start.covariance)
+	}
+	s := smoother{filter: f, stamps: stamps, estimates: make([]Estimate, len(stamps)), outlooks: make([]outlook, 0, len(stamps))}
+	f.belief.tape = &tape{onStep: func() { s.mark(false) }}
+	recording.play(f)
+	if f.started {
+		s.mark(true)
+	}
+	f.belief.tape.rewind(f.belief.size(), s.finish)
+	return s.estimates, nil
+}
+
+// smoother hangs each wanted stamp on the nearest step of the filter.
+type smoother struct {
+	filter    *filter
+	stamps    []Time
+	estimates []Estimate
+	outlooks  []outlook // one for each stamp that has been reached
+	marks     []mark
+}
+
+type mark struct {
+	end        int // of its stamps
+	pose       Pose
+	covariance marginal
+	hasLead    bool
+}
+
+// mark takes up the stamps that the filter has reached, or all that are left.
+func (s *smoother) mark(all bool) {
+	f, first := s.filter, len(s.outlooks)
+	reached := f.core.now.time.Add(stepLength / 2)
+	if f.wheels != nil {
+		reached = reached.Add(seconds(min(max(f.value(f.wheels.lead), -maxDelay), maxDelay)))
+	}
+	if !all && f.fused == 0 && f.events.count > 0 && f.events.at(0).stamp == f.core.now.time && f.watchdog.memory.now.state == Waiting {
+		return // the starting pose is about to be set
+	}
+	for i := first; i < len(s.stamps) && (all || s.stamps[i] <= reached); i++ {
+		s.outlooks = append(s.outlooks, f.lookOut(s.stamps[i], &s.estimates[i]))
+	}
+	if len(s.outlooks) > first {
+		states := f.marginalStates()
+		f.belief.tape.mark(len(s.marks), &f.belief, states[:])
+		s.marks = append(s.marks, mark{end: len(s.outlooks), pose: f.belief.pose(), covariance: f.marginal(), hasLead: f.wheels != nil})
+	}
+}
+
+// finish gives the estimates of one mark their smoothed poses.
+func (s *smoother) finish(number int, shift [maxRows + 1]float64, shrink *marginal) {
+	m, first := &s.marks[number], 0
+	if number > 0 {
+		first = s.marks[number-1].end
+	}
+	rows := poseStates
+	if m.hasLead {
+		rows++
+	}
+	for i := range rows {
+		for j := range i + 1 {
+			m.covariance[i][j] -= shrink[i][j]
+		}
+	}
+	base := Pose{m.pose.X + shift[stateX], m.pose.Y + shift[stateY], kalman.WrapAngle(m.pose.Yaw + shift[stateYaw])}
+	for i := first; i < m.end; i++ {
+		o, e := &s.outlooks[i], &s.estimates[i]
+		if !e.State.HasPose() {
+			continue
+		}
+		if m.hasLead {
+			o.shift = o.shift.Compose(o.velocity.times(-shift[poseStates]).arc())
+		}
+		e.Pose, e.Covariance = o.apply(base, &m.covariance)
+	}
+}

@@ -1,0 +1,263 @@
+package localization
+
+import (
+	"math"
+	"time"
+)
+
+var (
+	// trackingTimeout is for how long after a correction the state is still Tracking.
+	trackingTimeout = 3 * time.Second
+	// lostTimeout is for how long several landmarks may contradict the pose, and none confirm it, before it is given up.
+	lostTimeout    = 3 * time.Second
+	searchInterval = 200 * time.Millisecond
+	slipYaw        = 0.15
+	slipShare      = 0.3
+)
+
+// watchdog decides whether the filter has a pose. It gathers clues while there is none or it is in doubt, has them
+// searched, and keeps a gate from locking the filter out.
+type watchdog struct {
+	filter *filter
+	memory rewindable[watch]
+	clues  rewindableList[clue]
+	search search
+	// firstFound is the start of the drive, reckoned back from the first pose that was found.
+	firstFound fix
+}
+
+type watch struct {
+	state      State // Waiting, Lost, or DeadReckoning for any pose
+	why        finding
+	nextSearch Time
+
+	contacted bool
+	contact   reckoning // at the last correction
+	contactAt Time
+
+	discord float64 // running share of readings that were refused
+	// The refusals since the last correction.
+	refusals, refuser  int
+	several            bool
+	firstRefusal, last Time
+	loosened           float64 // share of the allowance for slip that has been added
+}
+
+func (w *watchdog) located() bool { return w.memory.now.state == DeadReckoning }
+
+func (w *watchdog) state(now Time) State {
+	m := &w.memory.now
+	if w.located() && m.contacted && now.Sub(m.contactAt) < trackingTimeout {
+		return Tracking
+	}
+	return m.state
+}
+
+// round tallies the verdicts on one reading.
+type round struct {
+	fusable               bool
+	used, refused, strays int
+}
+
+func (w *watchdog) beginRound(fusable bool) round { return round{fusable: fusable} }
+
+// hear takes the verdict on one sighting or fix.
+func (w *watchdog) hear(r *round, o *observation, t *timing, verdict Verdict) {
+	m := &w.memory.now
+	if w.filter.survey != nil && r.fusable && o.landmark >= 0 && verdict != Used && verdict != Outlier {
+		return
+	}
+	switch verdict {
+	case Used:
+		r.used++
+	case Outlier:
+		r.refused++
+		m.several = m.several || m.refusals > 0 && (m.refuser != o.landmark || o.landmark < 0)
+		if m.refuser = o.landmark; m.refusals == 0 {
+			m.firstRefusal = w.filter.core.now.time
+		}
+		m.refusals++
+	case Unmatched, Ambiguous:
+		if !o.sighting.isPoint() {
+			return
+		}
+		r.strays++
+	case Searching, Suspected:
+	default:
+		return
+	}
+	if !r.fusable || m.discord > 0.1 || r.refused > 0 {
+		w.addClue(o, t, verdict == Used)
+	}
+}
+
+// endRound acts on a reading's verdicts.
+func (w *watchdog) endRound(r *round) {
+	f, m := w.filter, &w.memory.now
+	now := f.core.now.time
+	if r.used >= 3 { // however much clutter came with them
+		r.strays = 0
+	}
+	if heard := r.used + r.refused + r.strays; heard > 0 {
+		m.discord += (1 - math.Pow(0.85, float64(min(heard, 3)))) * (float64(r.refused+r.strays)/float64(heard) - m.discord)
+	}
+	if r.used > 0 {
+		m.contacted, m.contact, m.contactAt = true, f.core.now.reckoning, now
+		m.refusals, m.several, m.loosened = 0, false, 0
+		f.witnesses.judge()
+	} else if r.refused > 0 {
+		w.allowForSlip()
+	}
+	if r.fusable && m.discord <= 0.1 {
+		w.clues.now = w.clues.now[:0]
+	}
+	if (!r.fusable || m.discord > 0.5) && now >= m.nextSearch {
+		w.seek(r.fusable)
+	}
+	if w.located() && m.several && m.refusals >= 6 && (now.Sub(m.firstRefusal) > lostTimeout || !m.contacted) && f.survey == nil {
+		m.state = Lost
+	}
+}
+
+// allowForSlip widens the pose's covariance while everything is refused, as far as a slip since the last correction
+// could explain. Otherwise one slip with a single landmark in view would shut the gate for good.
+func (w *watchdog) allowForSlip() {
+	f, m := w.filter, &w.memory.now
+	now, reckoning := f.core.now.time, &f.core.now.reckoning
+	if m.refusals < 3 || !m.contacted {
+		return
+	}
+	share := min(square(now.secondsSince(m.firstRefusal)/2), 1)
+	added := share - m.loosened
+	m.loosened = share
+	travelled := reckoning.travelled - m.contact.travelled
+	sin, cos := math.Sincos(f.value(stateYaw))
+	var slip square3
+	addOuter(&slip, square(slipShare*min(travelled, 3)), [maxRows]float64{cos, sin, 0})
+	addOuter(&slip, square(slipYaw), [maxRows]float64{-sin * min(travelled, 3) / 2, cos * min(travelled, 3) / 2, 1})
+	addOuter(&slip, square(slipYaw), [maxRows]float64{2: 1})
+	for i := range poseStates {
+		for j := range i + 1 {
+			*f.belief.at(i, j) += added * slip[i][j]
+		}
+	}
+}
+
+// seek searches for a pose that explains the clues, and takes it if it is the only one and plainly beats the filter's.
+func (w *watchdog) seek(havePose bool) {
+	f, m := w.filter, &w.memory.now
+	now := f.core.now.time
+	w.dropStaleClues(havePose)
+	found := w.search.run(f, w.clues.now)
+	// A large map is searched less often, so that searching takes a small and fixed share of the time.
+	m.why, m.nextSearch = found.finding, now.Add(max(searchInterval, time.Duration(w.search.work)*5*time.Microsecond))
+	if havePose {
+		agreed := 0.0
+		for i := range w.clues.now {
+			if c := &w.clues.now[i]; c.agreed {
+				agreed += c.weight()
+			}
+		}
+		if found.support < agreed+1.5 || found.support < 2*agreed {
+			return
+		}
+	}
+	switch found.finding {
+	case unique:
+		w.noteStart(&found)
+		f.seat(found.pose, found.covariance)
+		w.search.tieToCalibration(f)
+		m.contacted, m.contact, m.contactAt = true, f.core.now.reckoning, now
+	case several:
+		if w.located() && havePose {
+			m.state = Lost
+		}
+	case contradictory:
+		w.clues.now = append(w.clues.now[:0], w.clues.now[min(1, len(w.clues.now)):]...)
+	}
+}
+
+func (w *watchdog) noteStart(found *searchResult) {
+	if w.firstFound.hasPosition {
+		return
+	}
+	now := &w.filter.core.now.reckoning
+	position, yaw := now.driftSince(&reckoning{})
+	yaw += found.covariance[2][2]
+	position += found.covariance[0][0] + found.covariance[1][1] + yaw*(square(now.pose.X)+square(now.pose.Y))
+	if yaw < square(maxLinearYaw/2) { // else the drive until then is too vague to smooth
+		w.firstFound = fix{hasPosition: true, pose: found.pose.Compose(now.pose.Inverse()), covariance: square3{{4 * position}, {1: 4 * position}, {2: 2 * yaw}}}
+	}
+}
+
+// seat puts the robot at a pose that owes nothing to the belief.
+func (f *filter) seat(pose Pose, covariance square3) {
+	for i, mean := range [...]float64{pose.X, pose.Y, pose.Yaw} {
+		f.belief.reset(i, mean, 0)
+	}
+	for i := range poseStates {
+		for j := range i + 1 {
+			*f.belief.at(i, j) = covariance[i][j]
+		}
+	}
+	w := &f.watchdog
+	w.memory.now, w.clues.now = watch{state: DeadReckoning}, w.clues.now[:0]
+	f.witnesses.restart()
+	f.suspects.forgive()
+}
+
+// command queues a new pose, or with nil a search, at the clock. It goes through the history so that a rewind keeps it.
+func (f *filter) command(stamp Time, x fix) {
+	if e, _ := f.enqueue(stamp, &f.watchdog); e != nil {
+		e.fix = x
+	}
+}
+
+func (w *watchdog) correct(e *event) {
+	if e.fix.hasPosition {
+		w.filter.seat(e.fix.pose, e.fix.covariance)
+		return
+	}
+	state := Lost
+	if w.memory.now.state == Waiting {
+		state = Waiting
+	}
+	w.memory.now, w.clues.now = watch{state: state}, w.clues.now[:0]
+}
+
+func (w *watchdog) refuse(*event, Verdict) {}
+
+// setPose queues a pose given from outside.
+func (f *filter) setPose(pose Pose, covariance Covariance) {
+	defaults := [poseStates]float64{f.config.InitialSigmaXY, f.config.InitialSigmaXY, f.config.InitialSigmaYaw}
+	stated := square3(covariance)
+	for i, sigma := range defaults {
+		if stated[i][i] == 0 {
+			stated[i][i] = sigma * sigma
+		}
+	}
+	if _, ok := cholesky(&stated, poseStates); !ok || !within(maxVariance, stated[0][0], stated[1][1], stated[2][2]) {
+		stated = square3{{square(defaults[0])}, {1: square(defaults[1])}, {2: square(defaults[2])}}
+	}
+	f.command(f.clock, fix{hasPosition: true, pose: Pose{}.Compose(pose), covariance: stated})
+}
+
+// startFrom adopts the frame of the first odometry reading. Without a global sensor or a given pose, that is the frame of every pose.
+func (f *filter) startFrom(stamp Time, r *Odometry) {
+	var pose Pose
+	if r.HasPose {
+		pose = Pose{}.Compose(r.Pose)
+	}
+	f.continuousFromReckoned = pose.Compose(f.core.now.reckoning.pose.Inverse())
+	if f.global || f.config.InitialPose != nil || f.watchdog.located() {
+		return
+	}
+	covariance := square3{{1e-8}, {1: 1e-8}, {2: 1e-8}}
+	if f.hasCompass {
+		covariance[stateYaw][stateYaw] = square(math.Pi)
+	}
+	if f.started {
+		stamp = max(stamp, f.core.now.time)
+	}
+	f.command(stamp, fix{hasPosition: true, pose: pose, covariance: covariance})
+}
