@@ -1,0 +1,278 @@
+package params
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"landmark_ekf/internal/adapter"
+	"landmark_ekf/internal/node"
+	"landmark_ekf/internal/table"
+	"landmark_ekf/internal/yamlfile"
+	"landmark_ekf/localization"
+)
+
+// LandmarkMap is the name of the parameter that holds the map's path.
+const LandmarkMap = "landmark_map"
+
+const (
+	sensorsPrefix = "sensors."
+	maxSensors    = 64
+)
+
+// SensorParameter returns the full name of a sensor's parameter.
+func SensorParameter(sensor, name string) string { return sensorsPrefix + sensor + "." + name }
+
+// general holds the parameters that no other package declares.
+type general struct {
+	LandmarkMap string    `param:"landmark_map" path:"true" help:"CSV or YAML file of landmark positions. Without it, sightings are not used."`
+	InitialPose []float64 `param:"initial_pose" unit:"m, m, rad" length:"3" range:"-100000000,100000000" help:"Where the robot starts in the map, as x, y, yaw. Without it, the robot finds itself."`
+	UseSimTime  bool      `param:"use_sim_time" help:"Take the time from /clock."`
+}
+
+// identity holds the parameters that every sensor has.
+type identity struct {
+	Kind    string `param:"kind" choices:"odometry,imu,landmarks,pose,gnss" help:"What the sensor measures."`
+	Topic   string `param:"topic" help:"Topic to subscribe to, before remaps."`
+	Enabled bool   `param:"enabled" help:"Use this sensor."`
+}
+
+// draftSensor is a sensor whose parameters are being filled in.
+type draftSensor struct {
+	node.Sensor
+	identity identity
+	origin   Origin // of its first mention
+}
+
+func (d *draftSensor) declare() []Parameter {
+	prefix, kind := SensorParameter(d.Name, ""), string(d.Kind)
+	d.identity = identity{Kind: kind, Topic: d.Topic, Enabled: true}
+	return slices.Concat(declare(prefix, kind, &d.identity), declare(prefix, kind, &d.Adapter), declare(prefix, kind, d.Model))
+}
+
+// build makes the Setup, all but its map, from the entries.
+func (s *Set) build() error {
+	setup, top := node.DefaultSetup(), general{}
+	sensors, err := s.draftSensors(setup.Sensors)
+	if err != nil {
+		return err
+	}
+	s.parameters = slices.Concat(declare("", "", &top), declare("", "", &setup.Node), declare("", "", &setup.Estimator))
+	for _, sensor := range sensors {
+		s.parameters = append(s.parameters, sensor.declare()...)
+	}
+	s.index = make(map[string]int, len(s.parameters))
+	for i, p := range s.parameters {
+		s.index[p.Name] = i
+	}
+	if err := s.applyEntries(); err != nil {
+		return err
+	}
+	if setup.Sensors, err = s.finishSensors(sensors); err != nil {
+		return err
+	}
+	if pose := top.InitialPose; pose != nil {
+		if yaw := pose[2]; yaw < -maxYaw || yaw > maxYaw {
+			return fmt.Errorf("%s: the yaw of initial_pose is %g, more than a full turn; give it in radians, not degrees", s.Where("initial_pose"), yaw)
+		}
+		setup.Estimator.InitialPose = &localization.Pose{X: pose[0], Y: pose[1], Yaw: pose[2]}
+	}
+	s.Setup, s.UseSimTime = setup, top.UseSimTime
+	return nil
+}
+
+// maxYaw is a full turn, rounded up as people type it.
+const maxYaw = 6.3
+
+var validSensor = regexp.MustCompile(`^[\pL\d_-]+$`)
+
+// draftSensors lists the default sensors, then the user's in the order of their first mention.
+func (s *Set) draftSensors(defaults []node.Sensor) ([]*draftSensor, error) {
+	var sensors []*draftSensor
+	byName, kinds := map[string]*draftSensor{}, map[string]entry{}
+	for _, sensor := range defaults {
+		byName[sensor.Name] = &draftSensor{Sensor: sensor}
+		sensors = append(sensors, byName[sensor.Name])
+	}
+	for _, e := range s.entries {
+		rest, isSensor := strings.CutPrefix(e.name, sensorsPrefix)
+		name, key, _ := strings.Cut(rest, ".")
+		switch {
+		case !isSensor:
+			continue
+		case !validSensor.MatchString(name):
+			return nil, e.errorf("the sensor name %s may hold only letters, digits, hyphens and underscores", table.Excerpt(name))
+		case byName[name] == nil && len(sensors) == maxSensors:
+			return nil, e.errorf("more than the limit of %d sensors", maxSensors)
+		case byName[name] == nil:
+			byName[name] = &draftSensor{Sensor: node.Sensor{Name: name}}
+			sensors = append(sensors, byName[name])
+		}
+		if !byName[name].origin.Given() {
+			byName[name].origin = e.origin
+		}
+		if key == "kind" {
+			kinds[name] = e
+		}
+	}
+	for _, sensor := range sensors {
+		if err := sensor.takeKind(kinds[sensor.Name], defaults); err != nil {
+			return nil, err
+		}
+	}
+	return sensors, nil
+}
+
+// takeKind gives the sensor the defaults of the kind in an entry, if there is one.
+func (d *draftSensor) takeKind(given entry, defaults []node.Sensor) (err error) {
+	kind, origin := d.Kind, d.origin
+	switch {
+	case given.value != nil:
+		kind, origin = adapter.Kind(given.value.Value), given.origin
+	case kind == "" && (d.Name == string(adapter.Pose) || d.Name == string(adapter.GNSS)):
+		kind = adapter.Kind(d.Name)
+	case kind == "":
+		var names []string
+		for _, sensor := range defaults {
+			names = append(names, sensor.Name)
+		}
+		return fmt.Errorf("%s: the sensor %s needs a kind: odometry, imu, landmarks, pose or gnss. Or did you mean the default sensor %s?",
+			origin, d.Name, Nearest(d.Name, names))
+	}
+	if kind == d.Kind && kind != "" {
+		return nil
+	}
+	if d.Sensor, err = node.NewSensor(d.Name, kind); err != nil {
+		return fmt.Errorf("%s: %w", origin, err)
+	}
+	return nil
+}
+
+// maxFaults bounds the mistakes that are reported at once.
+const maxFaults = 10
+
+func (s *Set) applyEntries() error {
+	var faults []error
+	ignored := 0
+	for _, e := range s.entries {
+		var err error
+		if i, known := s.index[e.name]; known {
+			err = s.parameters[i].apply(e)
+		} else if !s.isHarmless(e) && (!e.isShared() || ignored < maxIgnored) {
+			var forOthers bool
+			if forOthers, err = s.explainUnknown(e); forOthers {
+				s.Warnings, err = append(s.Warnings, err.Error()), nil
+				ignored++
+			}
+		}
+		if err != nil {
+			if faults = append(faults, err); len(faults) == maxFaults {
+				break
+			}
+		}
+	}
+	return errors.Join(faults...)
+}
+
+// maxIgnored bounds the warnings of keys that are meant for other nodes.
+const maxIgnored = 200
+
+func (p *Parameter) apply(e entry) error {
+	value, err := decodeValue(p.Value.Type, e.value)
+	if err == nil {
+		err = p.check(value)
+	}
+	if err != nil {
+		return e.errorf("%s %w", p.Name, err)
+	}
+	if p.IsPath && value.String != "" {
+		value.String = locate(value.String, e.folder)
+	}
+	value.store(p.field)
+	p.Value, p.Origin = value, e.origin
+	return nil
+}
+
+func locate(path, folder string) string {
+	if rest, found := strings.CutPrefix(path, "~/"); found {
+		if home, err := os.UserHomeDir(); err == nil {
+			return filepath.Join(home, rest)
+		}
+	}
+	if filepath.IsAbs(path) || folder == "" || folder == "." {
+		return path
+	}
+	// filepath.Join would cancel a leading .. against a folder that is a symbolic link.
+	return folder + string(filepath.Separator) + path
+}
+
+// isHarmless reports whether an undeclared entry is one that every ROS 2 node has, or a heading with nothing under it.
+func (s *Set) isHarmless(e entry) bool {
+	if e.name == "start_type_description_service" || strings.HasPrefix(e.name, "qos_overrides.") {
+		return true
+	}
+	isEmpty := e.value.Kind == yaml.MappingNode || yamlfile.IsNull(e.value)
+	return isEmpty && (e.name == "" || slices.ContainsFunc(s.parameters, func(p Parameter) bool { return strings.HasPrefix(p.Name, e.name+".") }))
+}
+
+// explainUnknown says what is wrong with an undeclared entry, and whether it may be meant for another node.
+func (s *Set) explainUnknown(e entry) (forOthers bool, err error) {
+	var names []string
+	for _, p := range s.parameters {
+		switch {
+		case strings.HasPrefix(e.name, p.Name+"."):
+			return e.isShared() && !isOurs(e), e.errorf("%s must be %s, not a mapping. %s", p.Name, p.Value.Type, p.Help)
+		case strings.HasPrefix(p.Name, e.name+"."):
+			return false, e.errorf("%s must hold name: value pairs, such as %s, not %s", e.name, p.Name, yamlfile.Describe(e.value))
+		}
+		names = append(names, p.Name)
+	}
+	if first, _, nested := strings.Cut(e.name, "."); e.section == "" && e.origin.Line > 0 && nested && (first == s.Names.Node || strings.HasPrefix(first, "/")) {
+		return false, e.errorf("the line %s: is missing under %s:, or this key is not indented below it", sectionKey, first)
+	}
+	if rest, isSensor := strings.CutPrefix(e.name, sensorsPrefix); isSensor {
+		sensor, _, _ := strings.Cut(rest, ".")
+		names = slices.DeleteFunc(names, func(name string) bool {
+			return !strings.HasPrefix(name, SensorParameter(sensor, "")) && strings.HasPrefix(name, sensorsPrefix)
+		})
+	}
+	nearest, distance := nearestName(e.name, names)
+	const slip = 2 // a name this near is a typing mistake
+	if e.isShared() && !isOurs(e) && distance > slip {
+		return true, e.errorf("%s is ignored, as it may be for another node; the nearest parameter of this one is %s", table.Excerpt(e.name), nearest)
+	}
+	return false, e.errorf("unknown parameter %s; did you mean %s?", table.Excerpt(e.name), nearest)
+}
+
+// finishSensors returns the sensors that are in use.
+func (s *Set) finishSensors(drafts []*draftSensor) ([]node.Sensor, error) {
+	var sensors []node.Sensor
+	for _, d := range drafts {
+		if !d.identity.Enabled {
+			continue
+		}
+		if d.Topic = d.identity.Topic; d.Topic == "" || strings.ContainsAny(d.Topic, " \t") {
+			return nil, fmt.Errorf("%s: the topic of sensor %s must be a name without spaces", s.Where(SensorParameter(d.Name, "topic")), d.Name)
+		}
+		if err := d.Adapter.Validate(d.Kind); err != nil {
+			return nil, fmt.Errorf("%s: sensor %s: %w", d.origin, d.Name, err)
+		}
+		defaultTopic := d.Default && s.Names.Resolve(d.Topic) == s.Names.expand(d.Name)
+		d.Default = defaultTopic && !slices.ContainsFunc(s.parameters, func(p Parameter) bool {
+			return strings.HasPrefix(p.Name, SensorParameter(d.Name, "")) && p.IsChanged()
+		})
+		sensors = append(sensors, d.Sensor)
+	}
+	// A default sensor gives way to the user's on the same topic, which would otherwise count twice.
+	return slices.DeleteFunc(slices.Clone(sensors), func(sensor node.Sensor) bool {
+		return sensor.Default && slices.ContainsFunc(sensors, func(other node.Sensor) bool {
+			return other.Name != sensor.Name && s.Names.Resolve(other.Topic) == s.Names.Resolve(sensor.Topic)
+		})
+	}), nil
+}

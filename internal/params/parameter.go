@@ -1,0 +1,163 @@
+package params
+
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"landmark_ekf/internal/table"
+	"landmark_ekf/localization"
+)
+
+// SigmaSuffix turns the name of a calibration value into the name of the doubt in it.
+const SigmaSuffix = "_sigma"
+
+// Parameter is a declaration, with its present value.
+type Parameter struct {
+	Name           string // dotted, as in sensors.imu.topic
+	Value, Default Value
+	Origin         Origin
+	Unit, Help     string
+	Choices        []string
+	Bounded        bool // each number lies from Min to Max
+	Min, Max       float64
+	Lengths        []int // that a list may have; nil is any
+	Live           bool  // it may change while running
+	IsPath         bool  // in a parameter file it is relative to that file
+
+	field reflect.Value
+}
+
+// Origin is where a value was set. The zero Origin is the default.
+type Origin struct {
+	Source string // a file, or words such as "-p history"
+	Line   int    // in a file
+}
+
+// Given reports whether the user set the value.
+func (o Origin) Given() bool { return o.Source != "" }
+
+func (o Origin) String() string {
+	if o.Line > 0 {
+		return fmt.Sprintf("%s:%d", o.Source, o.Line)
+	}
+	return cmp.Or(o.Source, "default")
+}
+
+// declare lists the parameters in the struct that holder points to, for a sensor of this kind if it is one.
+// A bad tag is a bug, which the package's tests meet first, so it panics.
+func declare(prefix, kind string, holder any) []Parameter {
+	return declareFields(prefix, kind, reflect.ValueOf(holder).Elem())
+}
+
+func declareFields(prefix, kind string, holder reflect.Value) []Parameter {
+	var list []Parameter
+	for info, field := range holder.Fields() {
+		name, kinds := info.Tag.Get("param"), info.Tag.Get("kinds")
+		switch {
+		case kinds != "" && !slices.Contains(strings.Split(kinds, ","), kind):
+		case name == "" && info.Anonymous && field.Kind() == reflect.Struct:
+			list = append(list, declareFields(prefix, kind, field)...)
+		case name == "":
+		case info.Type == reflect.TypeFor[localization.Prior]():
+			value := declareOne(prefix+name, info.Tag, field.FieldByName("Value"))
+			sigma := declareOne(prefix+name+SigmaSuffix, info.Tag, field.FieldByName("Sigma"))
+			sigma.Help = "Doubt in " + name + " before driving; 0 freezes it."
+			sigma.Bounded, sigma.Min, sigma.Max = true, 0, cmp.Or(value.Max-value.Min, maxSigma)
+			list = append(list, value, sigma)
+		case field.Kind() == reflect.Struct:
+			list = append(list, declareFields(prefix+name+".", kind, field)...)
+		default:
+			list = append(list, declareOne(prefix+name, info.Tag, field))
+		}
+	}
+	return list
+}
+
+// maxSigma bounds the doubt in a value that has no range.
+const maxSigma = 1000
+
+func declareOne(name string, tag reflect.StructTag, field reflect.Value) Parameter {
+	value, err := valueOf(field)
+	p := Parameter{
+		Name: name, Value: value, Default: value, Unit: tag.Get("unit"), Help: tag.Get("help"),
+		Live: tag.Get("live") == "true", IsPath: tag.Get("path") == "true", field: field,
+	}
+	if choices := tag.Get("choices"); choices != "" {
+		p.Choices = strings.Split(choices, ",")
+	}
+	if bounds := tag.Get("range"); bounds != "" && err == nil {
+		_, err = fmt.Sscanf(bounds, "%g,%g", &p.Min, &p.Max)
+		p.Bounded = true
+	}
+	for length := range strings.FieldsFuncSeq(tag.Get("length"), func(r rune) bool { return r == ',' }) {
+		count, bad := strconv.Atoi(length)
+		p.Lengths, err = append(p.Lengths, count), cmp.Or(err, bad)
+	}
+	if err != nil {
+		panic(fmt.Sprintf("the declaration of parameter %s: %v", name, err))
+	}
+	return p
+}
+
+// check holds a value of the right type against the declared limits.
+func (p *Parameter) check(v Value) error {
+	numbers := v.Doubles
+	switch v.Type {
+	case Integer:
+		numbers = []float64{float64(v.Integer)}
+	case Double:
+		numbers = []float64{v.Double}
+	case String:
+		if p.Choices != nil && !slices.Contains(p.Choices, v.String) && (v.String != "" || p.Default.String != "") {
+			return fmt.Errorf("must be %s, not %s", orList(p.Choices), table.Excerpt(v.String))
+		}
+	}
+	if count := len(v.Doubles) + len(v.Strings); count > 0 && p.Lengths != nil && !slices.Contains(p.Lengths, count) {
+		return fmt.Errorf("needs %s entries, not %d. %s", p.lengths(), count, p.Help)
+	}
+	for _, number := range numbers {
+		if p.Bounded && (number < p.Min || number > p.Max) {
+			return fmt.Errorf("must be from %s, not %g", strings.TrimSpace(p.bounds()+" "+p.Unit), number)
+		}
+	}
+	return nil
+}
+
+func (p *Parameter) bounds() string { return formatNumber(p.Min) + " to " + formatNumber(p.Max) }
+
+func (p *Parameter) lengths() string {
+	var words []string
+	for _, length := range p.Lengths {
+		words = append(words, strconv.Itoa(length))
+	}
+	return orList(words)
+}
+
+// Allowed states the limits on the value in words. It is empty where there are none.
+func (p *Parameter) Allowed() string {
+	var limits []string
+	if p.Choices != nil {
+		limits = append(limits, orList(p.Choices))
+	}
+	if p.Lengths != nil {
+		limits = append(limits, p.lengths()+" entries")
+	}
+	if p.Bounded {
+		limits = append(limits, p.bounds())
+	}
+	return strings.Join(limits, ", ")
+}
+
+func orList(words []string) string {
+	if last := len(words) - 1; last > 0 {
+		return strings.Join(words[:last], ", ") + " or " + words[last]
+	}
+	return strings.Join(words, "")
+}
+
+// IsChanged reports whether the value differs from the default.
+func (p *Parameter) IsChanged() bool { return p.Origin.Given() && p.Value.YAML() != p.Default.YAML() }

@@ -1,0 +1,454 @@
+# Every parameter of ekf_node, at its default. Most robots need only landmark_map: copy just the lines that you change.
+# A calibration value has a second line, NAME_sigma: the doubt in it before driving, where 0 freezes it.
+# A parameter marked "live" may change while running. The sensors pose and gnss are examples, and are turned off.
+#
+# Written by go generate ./internal/params.
+ekf_node:
+  ros__parameters:
+    # CSV or YAML file of landmark positions. Without it, sightings are not used.
+    # landmark_map: ""
+
+    # Where the robot starts in the map, as x, y, yaw. Without it, the robot finds itself. (m, m, rad; 3 entries, -100000000 to 100000000)
+    # initial_pose: []
+
+    # Take the time from /clock.
+    use_sim_time: false
+
+    # Frame of the landmark map and of absolute fixes.
+    map_frame: map
+
+    # Frame of the odometry. Empty: as in the odometry messages, else odom.
+    # odom_frame: ""
+
+    # Frame of the robot. Empty: as in the odometry messages, else base_link.
+    # base_frame: ""
+
+    # Publish the transform from the map frame to the odometry frame, where there is a global sensor.
+    publish_map_tf: true
+
+    # Publish the transform from the odometry frame to the base. Most base drivers do that themselves.
+    publish_odom_tf: false
+
+    # How far the map transform is post-dated, so that lookups at the present time succeed. (s; 0 to 10)
+    transform_tolerance: 0.5
+
+    # Most poses published in a second. Below it, each odometry message gives one. (Hz; 0.1 to 100000)
+    max_rate: 1000.0
+
+    # Silence after which odometry stops driving the output. A slow sensor gets three of its own periods. (s; 0.01 to 3600)
+    sensor_timeout: 0.5
+
+    # How long a sensor waits for its mount on TF before it is taken to be on the base. (s; 0 to 30)
+    mount_timeout: 2.0
+
+    # Linearize with analytic Jacobians (ekf) or with sigma points (ukf). (ekf or ukf)
+    filter_type: ekf
+
+    # Learn each sensor's calibration while driving.
+    self_calibration: true
+
+    # Learn each sensor's noise while driving.
+    adaptive_noise: true
+
+    # Doubt in a given pose's position, where none is stated. (m; 0.0001 to 1000; live)
+    initial_position_sigma: 0.3
+
+    # Doubt in a given pose's heading, where none is stated. (rad; 0.0001 to 3.2; live)
+    initial_yaw_sigma: 0.15
+
+    # Error of a landmark's place, on each axis, where the map states none. (m; 0 to 100; live)
+    map_sigma: 0.008
+
+    # How late a message may be and still be fused at its stamp. (s; 0.1 to 60)
+    history: 6.0
+
+    sensors:
+      odom:
+        # What the sensor measures. (odometry, imu, landmarks, pose or gnss)
+        kind: odometry
+
+        # Topic to subscribe to, before remaps.
+        topic: odom
+
+        # Use this sensor.
+        enabled: true
+
+        # Message type, such as my_msgs/msg/Tags. Empty: that of the topic.
+        # type: ""
+
+        # A .msg file for the type, where neither the bag nor the ROS installation has it.
+        # definition: ""
+
+        # The sensor's frame, where its messages name none or a wrong one.
+        # frame: ""
+
+        # The sensor's place on the base: [x, y, z] or [x, y, z, roll, pitch, yaw]. Empty: from TF, else from the message. (m, rad; 3 or 6 entries)
+        # mount: []
+
+        # Random error in distance after driving 1 m. (m/√m; 0.000001 to 10; live)
+        distance_noise: 0.015
+
+        # Random error in distance after turning 1 rad. (m/√rad; 0.000001 to 10; live)
+        distance_noise_in_turns: 0.01
+
+        # Random sideways slip after driving 1 m. (m/√m; 0.000001 to 10; live)
+        sideways_noise: 0.008
+
+        # Random sideways slip after turning 1 rad. (m/√rad; 0.000001 to 10; live)
+        sideways_noise_in_turns: 0.005
+
+        # Random error in heading after driving 1 m. (rad/√m; 0.000001 to 10; live)
+        heading_noise: 0.02
+
+        # Random error in heading after turning 1 rad. (rad/√rad; 0.000001 to 10; live)
+        heading_noise_in_turns: 0.03
+
+        # Error in speed that lasts some seconds. (m/s; 0.000001 to 10; live)
+        speed_wander: 0.005
+
+        # Error in speed that lasts some seconds, as a share of the speed. (0.000001 to 10; live)
+        speed_wander_share: 0.01
+
+        # True distance over reported distance. (0.1 to 10)
+        speed_scale: 1.0
+        speed_scale_sigma: 0.06
+
+        # True turn over reported turn. (0.01 to 10)
+        turn_scale: 1.0
+        turn_scale_sigma: 0.07
+
+        # How much the robot veers left while it reports driving straight. (rad/m; -10 to 10)
+        curvature: 0.0
+        curvature_sigma: 0.04
+
+        # Distance lost to slip for each radian turned. (m/rad; -10 to 10)
+        turn_slowdown: 0.0
+        turn_slowdown_sigma: 0.04
+
+        # How far left of its x axis the base really travels. (rad; -1 to 1)
+        slip_angle: 0.0
+        slip_angle_sigma: 0.04
+
+        # How long odometry runs ahead of the motion. Unless frozen, its sigma widens for odometry that repeats the commanded velocity. (s; -2 to 2)
+        lead: 0.0
+        lead_sigma: 0.01
+
+      imu:
+        # What the sensor measures. (odometry, imu, landmarks, pose or gnss)
+        kind: imu
+
+        # Topic to subscribe to, before remaps.
+        topic: imu
+
+        # Use this sensor.
+        enabled: true
+
+        # Message type, such as my_msgs/msg/Tags. Empty: that of the topic.
+        # type: ""
+
+        # A .msg file for the type, where neither the bag nor the ROS installation has it.
+        # definition: ""
+
+        # The sensor's frame, where its messages name none or a wrong one.
+        # frame: ""
+
+        # The sensor's place on the base: [x, y, z] or [x, y, z, roll, pitch, yaw]. Empty: from TF, else from the message. (m, rad; 3 or 6 entries)
+        # mount: []
+
+        # Unit of bearings, or of the gyro's angles. (rad or deg)
+        angle_unit: rad
+
+        # Bearings, or the gyro's yaw rate, grow to the right.
+        clockwise: false
+
+        # Added to the IMU's absolute yaw to give the heading in the map. (rad; -6.3 to 6.3)
+        yaw_offset: 0.0
+
+        # Fuse the IMU's orientation as a heading in the map.
+        absolute_yaw: false
+
+        # Random error in heading after 1 s, beyond the jitter of the readings. (rad/√s; 0.0000001 to 10; live)
+        gyro_noise: 0.001
+
+        # Random error in heading after turning 1 rad. (rad/√rad; 0.0000001 to 10; live)
+        gyro_noise_in_turns: 0.004
+
+        # Error of an absolute yaw whose message states none. (rad; 0.000001 to 10; live)
+        yaw_noise: 0.05
+
+        # Yaw rate that the gyro reports at rest. (rad/s; -1 to 1)
+        gyro_bias: 0.0
+        gyro_bias_sigma: 0.02
+
+        # True turn over the gyro's. (0.1 to 10)
+        gyro_scale: 1.0
+        gyro_scale_sigma: 0.03
+
+        # Forward acceleration reported at rest. (m/s²; -10 to 10)
+        acceleration_bias: 0.0
+        acceleration_bias_sigma: 0.3
+
+      landmarks:
+        # What the sensor measures. (odometry, imu, landmarks, pose or gnss)
+        kind: landmarks
+
+        # Topic to subscribe to, before remaps.
+        topic: landmarks
+
+        # Use this sensor.
+        enabled: true
+
+        # Message type, such as my_msgs/msg/Tags. Empty: that of the topic.
+        # type: ""
+
+        # A .msg file for the type, where neither the bag nor the ROS installation has it.
+        # definition: ""
+
+        # The sensor's frame, where its messages name none or a wrong one.
+        # frame: ""
+
+        # The sensor's place on the base: [x, y, z] or [x, y, z, roll, pitch, yaw]. Empty: from TF, else from the message. (m, rad; 3 or 6 entries)
+        # mount: []
+
+        fields:
+          # Field that lists the sightings. Empty: the message is one sighting, or has a list for each quantity.
+          # list: ""
+
+          # Field with the landmark's number or name. Empty: sightings are matched by position.
+          # id: ""
+
+          # Field with the distance.
+          # range: ""
+
+          # Field with the angle to the left of the sensor's axis.
+          # bearing: ""
+
+          # Field with the angle above the sensor's plane.
+          # elevation: ""
+
+          # Field that has the landmark's x, y and z in the sensor's frame.
+          # position: ""
+
+          # Field with the landmark's x in the sensor's frame.
+          # x: ""
+
+          # Field with the landmark's y in the sensor's frame.
+          # y: ""
+
+          # Field with the landmark's z in the sensor's frame.
+          # z: ""
+          # range_sigma: ""
+          # bearing_sigma: ""
+
+          # Field with the position's covariance: 9 numbers, or the 36 of a pose.
+          # covariance: ""
+
+          # Field of a sighting that lists what it may be. The best scored is taken.
+          # hypotheses: ""
+
+          # Field with a hypothesis's score.
+          # score: ""
+
+          # Field with the time, as a stamp or in seconds. Empty: header.stamp.
+          # stamp: ""
+
+          # Field with the sensor's frame. Empty: header.frame_id.
+          # frame: ""
+
+          # Field with the sensor's pose on the base.
+          # mount: ""
+
+        # Which part of each sighting to fuse. (all, range or bearing)
+        use: all
+
+        # Axes of x, y and z against the mount: body (x forward, z up) or optical (z forward, y down). (auto, body or optical)
+        axes: auto
+
+        # Unit of the sightings' ranges and positions. (m, cm or mm)
+        length_unit: m
+
+        # Unit of bearings, or of the gyro's angles. (rad or deg)
+        angle_unit: rad
+
+        # Bearings, or the gyro's yaw rate, grow to the right.
+        clockwise: false
+
+        # Leave out sightings from farther away. 0: no limit. (m; 0 to 100000)
+        max_range: 0.0
+
+        # Read only the sightings in this frame, where cameras share a topic.
+        # only_frame: ""
+
+        # Text before the id in a tag's frame or name. Empty: those of apriltag_ros and aruco_opencv.
+        # id_prefix: ""
+
+        # Match sightings to the map by position alone.
+        ignore_ids: false
+
+        # Share of good sightings that the outlier gate lets through. (0.5 to 1; live)
+        gate: 0.9999
+
+        # How thickly false sightings without an id are strewn. (1/m²; 0.000001 to 100; live)
+        clutter_density: 0.02
+
+        # Random error of a range. (m; 0.000001 to 100; live)
+        range_noise: 0.03
+
+        # Random error of a range, as a share of it. (0.000001 to 1; live)
+        range_noise_share: 0.01
+
+        # Random error of a bearing. (rad; 0.000001 to 1; live)
+        bearing_noise: 0.015
+
+        # Random error across the line of sight, which matters for near landmarks. (m; 0.000001 to 100; live)
+        bearing_noise_across: 0.01
+
+        # True random error over the one that a message states. (0.001 to 1000; live)
+        stated_noise_scale: 1.0
+
+        # Error of a range that lasts while the view stays the same. (m; 0.000001 to 100; live)
+        range_wander: 0.015
+
+        # Error of a range that lasts, as a share of it. (0.000001 to 1; live)
+        range_wander_share: 0.006
+
+        # Error of a bearing that lasts while the view stays the same. (rad; 0.000001 to 1; live)
+        bearing_wander: 0.006
+
+        # Error across the line of sight that lasts. (m; 0.000001 to 100; live)
+        bearing_wander_across: 0.008
+
+        # Reported range over true range. (0.1 to 10)
+        range_scale: 1.0
+        range_scale_sigma: 0.05
+
+        # Reported range less true range, after scaling. (m; -100 to 100)
+        range_offset: 0.0
+        range_offset_sigma: 0.05
+
+        # Error of a range that grows with its square. (1/m; -1 to 1)
+        range_growth: 0.0
+        range_growth_sigma: 0.002
+
+        # 1 where a camera reports depth along its axis as the range, 0 for a true range. (-2 to 2)
+        depth_share: 0.0
+        depth_share_sigma: 0.6
+
+        # 1 where a range includes the landmark's height, 0 where it is along the floor. Used where the message type does not say. (-2 to 2)
+        height_share: 0.5
+        height_share_sigma: 0.5
+
+        # Reported bearing less true bearing, straight ahead. (rad; -3.2 to 3.2)
+        bearing_offset: 0.0
+        bearing_offset_sigma: 0.01
+
+        # How much wider than true the bearings are, as from a wrong focal length. (-1 to 1)
+        bearing_stretch: 0.0
+        bearing_stretch_sigma: 0.02
+
+        # Error of a bearing that grows with its square. (1/rad; -1 to 1)
+        bearing_curvature: 0.0
+        bearing_curvature_sigma: 0.03
+
+        # How far ahead of its stated mount the sensor is. (m; -10 to 10)
+        mount_error_x: 0.0
+        mount_error_x_sigma: 0.04
+
+        # How far left of its stated mount the sensor is. (m; -10 to 10)
+        mount_error_y: 0.0
+        mount_error_y_sigma: 0.015
+
+        # A message's stamp less the instant that it shows. (s; -2 to 2)
+        time_offset: 0.0
+        time_offset_sigma: 0.06
+
+      pose:
+        # What the sensor measures. (odometry, imu, landmarks, pose or gnss)
+        kind: pose
+
+        # Topic to subscribe to, before remaps.
+        topic: pose
+
+        # Use this sensor.
+        enabled: false
+
+        # Message type, such as my_msgs/msg/Tags. Empty: that of the topic.
+        # type: ""
+
+        # A .msg file for the type, where neither the bag nor the ROS installation has it.
+        # definition: ""
+
+        # The sensor's frame, where its messages name none or a wrong one.
+        # frame: ""
+
+        # The sensor's place on the base: [x, y, z] or [x, y, z, roll, pitch, yaw]. Empty: from TF, else from the message. (m, rad; 3 or 6 entries)
+        # mount: []
+
+        # Share of good fixes that the outlier gate lets through. (0.5 to 1; live)
+        gate: 0.9999
+
+        # Error of a position, on each axis, whose message states none. (m; 0.000001 to 1000; live)
+        position_noise: 0.03
+
+        # Random part of a fix's error, over the stated error. (0.001 to 1000; live)
+        noise_scale: 0.8
+
+        # Lasting part of a fix's error, over the stated error. (0.001 to 1000; live)
+        wander_scale: 0.7
+
+        # How long the lasting part lasts. (s; 0.01 to 10000; live)
+        correlation_time: 5.0
+
+        # A message's stamp less the instant that it shows. (s; -2 to 2)
+        time_offset: 0.0
+        time_offset_sigma: 0.05
+
+        # Error of a heading whose message states none. (rad; 0.000001 to 10; live)
+        yaw_noise: 0.015
+
+      gnss:
+        # What the sensor measures. (odometry, imu, landmarks, pose or gnss)
+        kind: gnss
+
+        # Topic to subscribe to, before remaps.
+        topic: gnss
+
+        # Use this sensor.
+        enabled: false
+
+        # Message type, such as my_msgs/msg/Tags. Empty: that of the topic.
+        # type: ""
+
+        # A .msg file for the type, where neither the bag nor the ROS installation has it.
+        # definition: ""
+
+        # The sensor's frame, where its messages name none or a wrong one.
+        # frame: ""
+
+        # The sensor's place on the base: [x, y, z] or [x, y, z, roll, pitch, yaw]. Empty: from TF, else from the message. (m, rad; 3 or 6 entries)
+        # mount: []
+
+        # The map's origin: [latitude, longitude], and optionally altitude. Empty: the first fix. (degrees, m; 2 or 3 entries)
+        # datum: []
+
+        # Direction of the map's x axis, counter-clockwise from east. (rad; -6.3 to 6.3)
+        datum_yaw: 0.0
+
+        # Share of good fixes that the outlier gate lets through. (0.5 to 1; live)
+        gate: 0.9999
+
+        # Error of a position, on each axis, whose message states none. (m; 0.000001 to 1000; live)
+        position_noise: 2.0
+
+        # Random part of a fix's error, over the stated error. (0.001 to 1000; live)
+        noise_scale: 0.4
+
+        # Lasting part of a fix's error, over the stated error. (0.001 to 1000; live)
+        wander_scale: 1.0
+
+        # How long the lasting part lasts. (s; 0.01 to 10000; live)
+        correlation_time: 60.0
+
+        # A message's stamp less the instant that it shows. (s; -2 to 2)
+        time_offset: 0.0
+        time_offset_sigma: 0.1
