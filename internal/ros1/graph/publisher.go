@@ -35,6 +35,9 @@ func (n *Node) Advertise(topic string, kind Type, latched bool) (*Publisher, err
 	return p, nil
 }
 
+// Latched reports whether a new subscriber gets the last message.
+func (p *Publisher) Latched() bool { return p.latched }
+
 // Subscribers counts the connected subscribers.
 func (p *Publisher) Subscribers() int {
 	p.mutex.Lock()

@@ -1,0 +1,195 @@
+// Package ros1 runs the node on a ROS 1 graph. It moves bytes and time in and out, and holds no logic of its own.
+//
+// Only the goroutine of Run touches the node.
+package ros1
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+	"time"
+
+	"landmark_ekf/internal/node"
+	"landmark_ekf/internal/ros1/graph"
+	"landmark_ekf/msgs"
+)
+
+// Options place a node in a graph.
+type Options struct {
+	Environment
+	Name    string                    // absolute
+	Resolve func(topic string) string // applies the namespace and the remaps
+	// Load makes the set-up from the node's private parameters, once the master answers.
+	Load    func(private map[string]any) (Loaded, error)
+	Console io.Writer
+}
+
+// Loaded is a set-up with what its loader has to say.
+type Loaded struct {
+	Setup    node.Setup
+	SimTime  bool // asked for by a parameter of the node; /use_sim_time also turns it on
+	Warnings []string
+	// Retune returns the set-up for new private parameters, or an error if one has changed that is fixed while running.
+	Retune func(private map[string]any) (node.Setup, error)
+}
+
+type driver struct {
+	Options
+	log    *logger
+	master *graph.Master
+	graph  *graph.Node
+	node   *node.Node
+	inputs *inputs
+	jobs   chan func() // run on the node's goroutine
+
+	retuning sync.Mutex
+
+	now      node.Time // the latest time that the node has been told
+	dropped  int
+	lamented time.Time // when dropped was last reported
+}
+
+// Run waits for the master, and then localizes until ctx ends or the graph asks the node to stop. Neither is an error.
+func Run(ctx context.Context, options Options) error {
+	d := &driver{Options: options, log: newLogger(options.Console, options.Name), jobs: make(chan func())}
+	if err := d.run(ctx); ctx.Err() == nil {
+		return err
+	}
+	return nil
+}
+
+func (d *driver) run(ctx context.Context) (err error) {
+	if d.master, err = graph.NewMaster(d.Master, d.Name); err != nil {
+		return err
+	}
+	err = d.master.Wait(ctx, func(cause error) {
+		d.log.warn(fmt.Sprintf("Waiting for the ROS master at %s (%v). Start roscore, or set ROS_MASTER_URI.", d.Master, cause))
+	})
+	if err != nil {
+		return err
+	}
+	loaded, err := d.load(ctx)
+	if err != nil {
+		return err
+	}
+	if d.graph, err = graph.Join(ctx, d.master, d.Host, d.log.warn); err != nil {
+		return err
+	}
+	defer d.graph.Close()
+	if err := d.start(loaded); err != nil {
+		return err
+	}
+	d.spin()
+	if cause := context.Cause(d.graph.Context()); errors.Is(cause, graph.ErrShutdown) {
+		d.log.warn(fmt.Sprintf("Stopping: %v.", cause))
+	}
+	return nil
+}
+
+func (d *driver) privateParameters(ctx context.Context) (map[string]any, error) {
+	value, err := d.master.Parameter(ctx, d.Name)
+	tree, isTree := value.(map[string]any)
+	if value != nil && !isTree {
+		return nil, fmt.Errorf("the parameter %s holds a value, but must be the namespace of this node's parameters", d.Name)
+	}
+	return tree, err
+}
+
+func (d *driver) load(ctx context.Context) (Loaded, error) {
+	private, err := d.privateParameters(ctx)
+	if err != nil {
+		return Loaded{}, err
+	}
+	simTime, err := d.master.Parameter(ctx, "/use_sim_time")
+	if err != nil {
+		return Loaded{}, err
+	}
+	loaded, err := d.Load(private)
+	loaded.SimTime = loaded.SimTime || simTime == true || simTime == 1
+	return loaded, err
+}
+
+// start offers the services last, so that a peer that sees them knows that the node is listening.
+func (d *driver) start(loaded Loaded) error {
+	if err := d.log.advertise(d.graph, d.Resolve("/rosout")); err != nil {
+		return err
+	}
+	for _, warning := range loaded.Warnings {
+		d.log.warn(warning)
+	}
+	outputs, err := advertise(d.graph, d.Resolve)
+	if err != nil {
+		return err
+	}
+	d.node, err = node.New(loaded.Setup, node.Options{
+		Name: d.Name, SimTime: loaded.SimTime, Publisher: outputs, Encoding: msgs.ROS1,
+		Log: func(notice node.Notice) { d.log.say(notice.Level, notice.Text) },
+	})
+	if err != nil {
+		return err
+	}
+	d.inputs = newInputs(d.node, loaded.Setup.Sensors, d.log)
+	if err := d.inputs.subscribe(d.graph, d.Resolve); err != nil {
+		return err
+	}
+	if err := d.offerServices(loaded); err != nil {
+		return err
+	}
+	d.log.say(node.Info, fmt.Sprintf("Running as %s on the master at %s.", d.Name, d.Master))
+	return nil
+}
+
+func (d *driver) spin() {
+	const longestSleep = time.Minute
+	alarm := time.NewTimer(0)
+	defer alarm.Stop()
+	due := d.advance(time.Now())
+	d.node.Tick(due)
+	for done := d.graph.Context().Done(); ; {
+		rang := false
+		select {
+		case <-done:
+			return
+		case job := <-d.jobs:
+			job()
+		case <-d.graph.Ready():
+			d.dropped += d.graph.Receive(d.receive)
+		case <-alarm.C:
+			d.dropped += d.graph.Receive(d.receive) // a sensor is not silent while its messages wait here
+			d.reportDrops()
+			// The wall clock may have been set back, and the node must learn of that.
+			if d.now = node.Time(time.Now().UnixNano()); d.now >= d.node.NextTick() || d.now < due.Add(-time.Second) {
+				d.node.Tick(d.now)
+			}
+			rang = true
+		}
+		// Most messages only put the next tick off, and one early alarm is cheaper than a reset for each of them.
+		if next := d.node.NextTick(); rang || next < due {
+			due = min(next, d.now.Add(longestSleep))
+			alarm.Reset(time.Until(time.Unix(0, int64(due))))
+		}
+	}
+}
+
+// advance keeps the node's time from running backwards between a tick and a message that was queued just before it.
+func (d *driver) advance(to time.Time) node.Time {
+	d.now = max(d.now, node.Time(to.UnixNano()))
+	return d.now
+}
+
+func (d *driver) receive(message graph.Message) {
+	arrival := d.advance(message.Arrival)
+	for _, input := range d.inputs.of(message.Link) {
+		input.Receive(message.Data, arrival)
+	}
+}
+
+func (d *driver) reportDrops() {
+	const interval = 5 * time.Second
+	if d.dropped > 0 && time.Since(d.lamented) > interval {
+		d.log.warn(fmt.Sprintf("Overloaded: dropped the %d oldest messages to keep up with the newest.", d.dropped))
+		d.dropped, d.lamented = 0, time.Now()
+	}
+}
