@@ -55,7 +55,7 @@ func Create(path string) (*File, error) {
 	f := &File{name: path}
 	if err := f.open(); err != nil {
 		f.Discard()
-		return nil, failure(path, err)
+		return nil, Failure(path, err)
 	}
 	f.Writer = bufio.NewWriterSize(namedWriter{f}, 64<<10)
 	return f, nil
@@ -108,10 +108,10 @@ func (f *File) Finish() error {
 	}
 	f.finished = true
 	if f.err = f.Flush(); f.err == nil && f.draft != nil {
-		f.err = failure(f.name, f.file.Sync())
+		f.err = Failure(f.name, f.file.Sync())
 	}
 	if err := f.file.Close(); f.err == nil {
-		f.err = failure(f.name, err)
+		f.err = Failure(f.name, err)
 	}
 	return f.err
 }
@@ -122,7 +122,7 @@ func (f *File) Commit() error {
 		return err
 	}
 	defer f.Discard()
-	return failure(f.name, os.Rename(f.draft.path, f.draft.destination))
+	return Failure(f.name, os.Rename(f.draft.path, f.draft.destination))
 }
 
 // Discard implements Output.
@@ -138,11 +138,12 @@ type namedWriter struct{ f *File }
 
 func (w namedWriter) Write(p []byte) (int, error) {
 	n, err := w.f.file.Write(p)
-	return n, failure(w.f.name, err)
+	return n, Failure(w.f.name, err)
 }
 
-// failure names the destination in place of the draft, which the user has never heard of.
-func failure(name string, err error) error {
+// Failure words an error in writing an output. It names the destination in place of the draft, which the
+// user has never heard of. It returns nil for nil.
+func Failure(name string, err error) error {
 	var pathError *fs.PathError
 	var linkError *os.LinkError
 	switch {

@@ -29,7 +29,7 @@ func CreateFolder(path string, replaceable func(path string) error) (*Folder, er
 	}
 	if err != nil {
 		f.Discard()
-		return nil, failure(path, err)
+		return nil, Failure(path, err)
 	}
 	return f, nil
 }
@@ -53,7 +53,7 @@ func (f *Folder) Join(name string) string { return filepath.Join(f.draft.path, n
 
 // Finish implements Output.
 func (f *Folder) Finish() error {
-	return failure(f.name, filepath.WalkDir(f.draft.path, func(path string, _ fs.DirEntry, err error) error {
+	return Failure(f.name, filepath.WalkDir(f.draft.path, func(path string, _ fs.DirEntry, err error) error {
 		if err != nil {
 			return err
 		}
@@ -80,7 +80,7 @@ func (f *Folder) Commit() error {
 	default:
 		err = unix.Rename(f.draft.path, f.draft.destination) // unlike os.Rename, this may replace an empty folder
 	}
-	return failure(f.name, err)
+	return Failure(f.name, err)
 }
 
 // Discard implements Output.
