@@ -3,6 +3,7 @@ package mapfile
 import (
 	"encoding/csv"
 	"io"
+	"slices"
 	"strings"
 
 	"landmark_ekf/internal/table"
@@ -15,6 +16,9 @@ func (l *landmarkList) readCSV(r io.Reader) error {
 		return err
 	}
 	for rows.Next() {
+		if id := rows.Text(fieldID); isSummary(id) {
+			return rows.Errorf("the row %s looks like a spreadsheet's summary, not a landmark; remove it, or write its id as %s%s", id, textMark, id)
+		}
 		var numbers [fieldCount]float64
 		for field := fieldX; field < fieldCount; field++ {
 			if columns[field].Optional && rows.Text(field) == "" {
@@ -31,17 +35,21 @@ func (l *landmarkList) readCSV(r io.Reader) error {
 	return rows.Err()
 }
 
+func isSummary(id string) bool {
+	return slices.Contains([]string{"total", "grand total", "sum", "average"}, strings.ToLower(id))
+}
+
 // textMark, before a cell, makes a spreadsheet keep it as text.
 const textMark = "'"
 
 // maxExactDigits is how many digits a spreadsheet saves without rounding.
 const maxExactDigits = 11
 
-// asText marks an id that a spreadsheet would run as a formula or turn into a date or another number, or that would start a comment.
+// asText marks an id that a spreadsheet would run as a formula or turn into a date or another number, or that would read as a comment or a summary.
 func asText(id string) string {
 	digits := strings.TrimPrefix(id, "-")
 	isExact := digits != "" && len(digits) <= maxExactDigits && strings.Trim(digits, "0123456789") == ""
-	if id != "" && !isExact && strings.Contains("=+-@#.0123456789"+textMark, id[:1]) {
+	if isSummary(id) || id != "" && !isExact && strings.Contains("=+-@#.0123456789"+textMark, id[:1]) {
 		return textMark + id
 	}
 	return id

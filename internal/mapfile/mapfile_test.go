@@ -41,6 +41,7 @@ func TestEveryFormGivesTheSameMap(t *testing.T) {
 func TestFaultsNameTheirLineAndCause(t *testing.T) {
 	for s, want := range map[sample]string{
 		{"m.csv", "id,x,y\n"}:                                       "m.csv: the map has no landmarks",
+		{"m.csv", "id,x,y\n1,2,3\nTotal,2,3\n"}:                     "m.csv:3: the row Total looks like a spreadsheet's summary",
 		{"m.csv", "1,2,3\n"}:                                        "the first row must name the columns, as in id,x,y",
 		{"m.csv", "id,x,y\n1,0,0\n2,0,1\n01,5,5\n"}:                 `m.csv:4: duplicate id "1", first used on line 2`,
 		{"m.csv", "id,x,y\n,0,0\n"}:                                 "m.csv:2: id is missing",
@@ -101,7 +102,7 @@ func roundTrip(t *testing.T, landmarks []localization.Landmark) {
 
 func TestWrittenMapsReadBack(t *testing.T) {
 	var landmarks []localization.Landmark
-	for i, id := range []string{"1", "-3", "=1+1", "#4", "'a", `a,"b"`, "null", "Tür 3", "1E5", "id", "123456789012345678901"} {
+	for i, id := range []string{"1", "-3", "=1+1", "#4", "'a", `a,"b"`, "null", "Total", "Tür 3", "1E5", "id", "123456789012345678901"} {
 		landmarks = append(landmarks, localization.Landmark{ID: id, X: 5412345.678901, Y: -1.234, Z: float64(i), Sigma: 0.01})
 	}
 	roundTrip(t, landmarks)

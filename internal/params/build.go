@@ -134,7 +134,7 @@ func (d *draftSensor) takeKind(given entry, defaults []node.Sensor) (err error) 
 	kind, origin := d.Kind, d.origin
 	switch {
 	case given.value != nil:
-		kind, origin = adapter.Kind(given.value.Value), given.origin
+		kind, origin = adapter.Kind(strings.ToLower(given.value.Value)), given.origin
 	case kind == "" && (d.Name == string(adapter.Pose) || d.Name == string(adapter.GNSS)):
 		kind = adapter.Kind(d.Name)
 	case kind == "":
@@ -185,6 +185,9 @@ const maxIgnored = 200
 
 func (p *Parameter) apply(e entry) error {
 	value, err := decodeValue(p.Value.Type, e.value)
+	if lower := strings.ToLower(value.String); slices.Contains(p.Choices, lower) {
+		value.String = lower
+	}
 	if err == nil {
 		err = p.check(value)
 	}

@@ -41,9 +41,13 @@ func Load(args Arguments) (*Set, error) {
 		return nil, err
 	}
 	s.warnOfOverriddenFlags()
-	for _, source := range args.Sources {
-		if source.File != "" {
-			s.Files = append(s.Files, source.File)
+	for i, source := range args.Sources {
+		if source.File == "" {
+			continue
+		}
+		s.Files = append(s.Files, source.File)
+		if len(sources[1+i]) == 0 {
+			s.Warnings = append(s.Warnings, source.File+": NO PARAMETERS LOADED: the file is empty")
 		}
 	}
 	if mapPath, _ := s.Get(LandmarkMap); mapPath.Value.String != "" {
@@ -58,6 +62,7 @@ func Load(args Arguments) (*Set, error) {
 // isOurs reports whether an entry is one that no other kind of node is likely to have.
 func isOurs(e entry) bool { return e.name == LandmarkMap || strings.HasPrefix(e.name, sensorsPrefix) }
 
+// readSources returns the entries of the private tree, then those of each source.
 func readSources(args Arguments) ([][]entry, error) {
 	private, err := readTree(args.Private)
 	sources := [][]entry{private}

@@ -73,7 +73,7 @@ func TestEverySpellingGivesTheSameSetup(t *testing.T) {
 	for _, text := range sameSetup {
 		check(text, mustLoad(t, text))
 	}
-	check("-p", mustLoad(t, "", "-p", "ekf_node:history:=2", "--param", "initial_pose:=[0,0.5,0]", "--param=sensors:={imu: {enabled: false}}"))
+	check("-p", mustLoad(t, section, "-p", "ekf_node:history:=2", "--param", "initial_pose:=[0,0.5,0]", "--param=sensors:={imu: {enabled: false}}"))
 
 	args, err := params.ParseROS1([]string{"_sensors/imu/enabled:=false", "_history:=2", "__log:=/tmp/a b.log"})
 	args.Private = map[string]any{"history": 9, "initial_pose": []any{0, 0.5, 0}}
@@ -135,7 +135,7 @@ func TestLaterSourcesWinAndPathsFollowTheirFile(t *testing.T) {
 func TestSensors(t *testing.T) {
 	set := mustLoad(t, section+`    sensors:
       wheels: {kind: odometry, topic: /odom}
-      imu: {kind: imu, topic: imu}
+      imu: {kind: IMU, topic: imu}
       landmarks: {gate: 0.9}
       gnss: {topic: fix}
       spare: {kind: pose, enabled: false}
@@ -156,6 +156,12 @@ func TestSensors(t *testing.T) {
 func TestKeysForOtherNodesOnlyWarn(t *testing.T) {
 	set := mustLoad(t, "/**:\n  ros__parameters:\n    robot_radius: 0.2\n")
 	if len(set.Warnings) != 1 || !strings.HasPrefix(set.Warnings[0], `p.yaml:3: "robot_radius" is ignored`) {
+		t.Errorf("got %v", set.Warnings)
+	}
+}
+
+func TestAnEmptyFileWarns(t *testing.T) {
+	if set := mustLoad(t, "# nothing\n"); len(set.Warnings) != 1 || !strings.Contains(set.Warnings[0], "the file is empty") {
 		t.Errorf("got %v", set.Warnings)
 	}
 }
