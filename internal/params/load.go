@@ -47,7 +47,7 @@ func Load(args Arguments) (*Set, error) {
 		}
 		s.Files = append(s.Files, source.File)
 		if len(sources[1+i]) == 0 {
-			s.Warnings = append(s.Warnings, source.File+": NO PARAMETERS LOADED: the file is empty")
+			s.Warnings = append(s.Warnings, source.File+": NO PARAMETERS LOADED: the file sets none")
 		}
 	}
 	if mapPath, _ := s.Get(LandmarkMap); mapPath.Value.String != "" {

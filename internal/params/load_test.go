@@ -73,7 +73,7 @@ func TestEverySpellingGivesTheSameSetup(t *testing.T) {
 	for _, text := range sameSetup {
 		check(text, mustLoad(t, text))
 	}
-	check("-p", mustLoad(t, section, "-p", "ekf_node:history:=2", "--param", "initial_pose:=[0,0.5,0]", "--param=sensors:={imu: {enabled: false}}"))
+	check("-p", mustLoad(t, "history: 1", "-p", "ekf_node:history:=2", "--param", "initial_pose:=[0,0.5,0]", "--param=sensors:={imu: {enabled: false}}"))
 
 	args, err := params.ParseROS1([]string{"_sensors/imu/enabled:=false", "_history:=2", "__log:=/tmp/a b.log"})
 	args.Private = map[string]any{"history": 9, "initial_pose": []any{0, 0.5, 0}}
@@ -161,7 +161,7 @@ func TestKeysForOtherNodesOnlyWarn(t *testing.T) {
 }
 
 func TestAnEmptyFileWarns(t *testing.T) {
-	if set := mustLoad(t, "# nothing\n"); len(set.Warnings) != 1 || !strings.Contains(set.Warnings[0], "the file is empty") {
+	if set := mustLoad(t, "# nothing\n"); len(set.Warnings) != 1 || !strings.Contains(set.Warnings[0], "the file sets none") {
 		t.Errorf("got %v", set.Warnings)
 	}
 }
