@@ -1,0 +1,22 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"landmark_ekf/internal/safefile"
+)
+
+// discardOnSignal makes an interrupted offline command clear its unfinished outputs away before it exits.
+func discardOnSignal() {
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	go func() {
+		<-signals
+		safefile.DiscardAll()
+		fmt.Fprintln(os.Stderr, "\nekf_node: interrupted; unfinished outputs were removed")
+		os.Exit(exitFailed)
+	}()
+}

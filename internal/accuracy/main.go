@@ -1,0 +1,74 @@
+// Command accuracy prints the tables of docs/accuracy.md, by replaying the recordings in a data folder.
+//
+//	go run ./internal/accuracy [-only REGEXP] ../shared/data
+//
+// Each folder in truth/ there holds bag/, landmarks.csv, start.json and truth.csv, and field/ holds two ROS 1 bags.
+// Every run goes through the whole node and is repeatable, so the test holds the page against the same tables.
+package main
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"regexp"
+)
+
+func main() {
+	only := flag.String("only", "", "print each recording's score for the variants whose name matches, in place of the tables")
+	flag.Parse()
+	pattern, err := regexp.Compile("(?i)" + *only)
+	if flag.NArg() != 1 || err != nil {
+		fmt.Fprintln(os.Stderr, "usage: accuracy [-only REGEXP] DATA_FOLDER")
+		os.Exit(2)
+	}
+	var tables []table
+	if *only == "" {
+		tables, err = measureAll(flag.Arg(0))
+	} else {
+		tables, err = measureSome(flag.Arg(0), pattern)
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "accuracy:", err)
+		os.Exit(1)
+	}
+	for _, t := range tables {
+		fmt.Printf("## %s\n\n%s\n", t.name, t.markdown())
+	}
+}
+
+func measureAll(folder string) ([]table, error) {
+	results, err := runVariants(folder, variants)
+	if err != nil {
+		return nil, err
+	}
+	outages, err := outageTable(folder)
+	if err != nil {
+		return nil, err
+	}
+	ends, err := endPointTable(folder)
+	return []table{
+		results.scoreTable(defaults), results.scoreTable(smoothed), results.variantTable(),
+		results.searchTable(noStart), results.searchTable(wrongStart), outages, ends,
+	}, err
+}
+
+func measureSome(folder string, pattern *regexp.Regexp) (tables []table, err error) {
+	var chosen []*variant
+	for _, v := range variants {
+		if pattern.MatchString(v.name) {
+			chosen = append(chosen, v)
+		}
+	}
+	results, err := runVariants(folder, chosen)
+	if err != nil {
+		return nil, err
+	}
+	for _, v := range chosen {
+		if v.searches {
+			tables = append(tables, results.searchTable(v))
+		} else {
+			tables = append(tables, results.scoreTable(v))
+		}
+	}
+	return tables, nil
+}

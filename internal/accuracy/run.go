@@ -1,0 +1,154 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"runtime"
+	"sync"
+	"time"
+
+	"landmark_ekf/internal/node"
+	"landmark_ekf/internal/params"
+	"landmark_ekf/internal/replay"
+	"landmark_ekf/internal/truth"
+	"landmark_ekf/localization"
+)
+
+const (
+	settling    = 30 * time.Second // after a search, before the score counts
+	foundWithin = 1.0              // m: a wrong start has been left behind
+	baseline    = 1.0              // m between two landmarks that can place a robot
+)
+
+// result is what one variant gave on one recording.
+type result struct {
+	truth.Score
+	rangesOnly bool
+
+	// For a search.
+	sighted, found localization.Time // two landmarks a baseline apart; the first pose
+	first          truth.Miss
+}
+
+// results holds, for each variant, a result for each recording.
+type results struct {
+	recordings []string
+	of         map[*variant][]result
+}
+
+func runVariants(folder string, chosen []*variant) (results, error) {
+	files, _ := filepath.Glob(filepath.Join(folder, "truth", "*", "truth.csv"))
+	if len(files) == 0 {
+		return results{}, fmt.Errorf("no recording in %s has a truth.csv", filepath.Join(folder, "truth"))
+	}
+	all := results{of: map[*variant][]result{}}
+	for _, v := range chosen {
+		all.of[v] = make([]result, len(files))
+	}
+	var jobs []func() error
+	for i, file := range files {
+		recording := filepath.Dir(file)
+		all.recordings = append(all.recordings, filepath.Base(recording))
+		track, err := truth.Read(file)
+		if err != nil {
+			return all, err
+		}
+		for _, v := range chosen {
+			jobs = append(jobs, func() error { return all.of[v][i].measure(recording, track, v) })
+		}
+	}
+	return all, onEveryCore(jobs)
+}
+
+func onEveryCore(jobs []func() error) error {
+	errs, cores := make([]error, len(jobs)), make(chan struct{}, runtime.GOMAXPROCS(0))
+	var running sync.WaitGroup
+	for i, job := range jobs {
+		cores <- struct{}{}
+		running.Go(func() { errs[i] = job(); <-cores })
+	}
+	running.Wait()
+	return errors.Join(errs...)
+}
+
+// load returns the set-up that these arguments of -p give.
+func load(parameters ...string) (node.Setup, error) {
+	var args params.Arguments
+	for _, parameter := range parameters {
+		args.Sources = append(args.Sources, params.Source{Assignment: parameter})
+	}
+	set, err := params.Load(args)
+	if err != nil {
+		return node.Setup{}, err
+	}
+	return set.Setup, nil
+}
+
+func (r *result) measure(recording string, track truth.Track, v *variant) error {
+	start, err := os.ReadFile(filepath.Join(recording, "start.json"))
+	if err != nil {
+		return err
+	}
+	setup, err := load(append([]string{"landmark_map:=" + filepath.Join(recording, "landmarks.csv"), "initial_pose:=" + string(start)}, v.parameters...)...)
+	if err != nil {
+		return err
+	}
+	var options replay.Options
+	scorer, bag := truth.NewScorer(track), filepath.Join(recording, "bag")
+	options.Measurement = r.watchSightings(setup.Estimator.Map)
+	options.Estimate = func(estimate *localization.Estimate) {
+		if !v.searches || r.settled(estimate, track, v == wrongStart) {
+			scorer.Add(*estimate)
+		}
+	}
+	if v.alter != nil {
+		v.alter(&setup, &options)
+	}
+	if v.smooths {
+		if options.Revise, err = replay.Hindsight(bag, setup, options); err != nil {
+			return err
+		}
+	}
+	_, err = replay.Run(bag, setup, options)
+	r.Score = scorer.Score()
+	return err
+}
+
+// watchSightings returns a tap that notes when the robot has seen enough to be placed.
+func (r *result) watchSightings(landmarks *localization.Map) func(localization.Measurement) {
+	seen := map[int]localization.Landmark{}
+	return func(m localization.Measurement) {
+		sightings, ok := m.Reading.(*localization.Sightings)
+		if !ok || r.sighted != 0 {
+			return
+		}
+		for _, sighting := range sightings.List {
+			i, mapped := landmarks.Find(sighting.ID)
+			if !mapped {
+				continue
+			}
+			seen[i], r.rangesOnly = landmarks.Landmarks()[i], !sighting.HasBearing
+			for _, other := range seen {
+				if math.Hypot(other.X-seen[i].X, other.Y-seen[i].Y) >= baseline {
+					r.sighted = m.Stamp
+				}
+			}
+		}
+	}
+}
+
+// settled notes the pose that ends a search, and reports whether that is long enough ago for the score to count.
+func (r *result) settled(estimate *localization.Estimate, track truth.Track, startedWrong bool) bool {
+	if r.found != 0 {
+		return estimate.Stamp.Sub(r.found) >= settling
+	}
+	if pose, known := track.At(estimate.Stamp); known {
+		if miss := truth.Compare(*estimate, pose); !startedWrong || miss.Position < foundWithin {
+			r.found, r.first = estimate.Stamp, miss
+		}
+	}
+	return false
+}

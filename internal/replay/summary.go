@@ -1,0 +1,107 @@
+package replay
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"strings"
+	"text/tabwriter"
+
+	"landmark_ekf/internal/truth"
+	"landmark_ekf/localization"
+)
+
+const (
+	summaryWidth = 100 // columns
+	maxSuspects  = 10
+)
+
+// Summarize tells, in a screenful, what became of a bag that has been played.
+func (p *Playback) Summarize(w io.Writer, outcome *Outcome) {
+	fmt.Fprintf(w, "%s: %s, %d poses, %.1f m driven\n\n", p.Path, Length(p.Elapsed()), outcome.Poses, outcome.Distance)
+	p.summarizeSensors(w)
+	p.summarizeCalibration(w)
+	p.summarizeSuspects(w)
+	if outcome.Poses == 0 {
+		return
+	}
+	last, frame := outcome.Last, p.Node.Frames().Odom
+	if p.Node.Estimator().Global() {
+		frame = p.Node.Frames().Map
+	}
+	fmt.Fprintf(w, "\nLast pose in %s: x %.3f ± %.3f m, y %.3f ± %.3f m, yaw %.3f ± %.3f rad (%s)\n", frame,
+		last.Pose.X, math.Sqrt(last.Covariance[0][0]), last.Pose.Y, math.Sqrt(last.Covariance[1][1]),
+		last.Pose.Yaw, math.Sqrt(last.Covariance[2][2]), p.Node.Estimator().Estimate().State)
+	if outcome.Scorer != nil {
+		summarizeScore(w, outcome.Scorer.Score())
+	}
+}
+
+func (p *Playback) summarizeSensors(w io.Writer) {
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "sensor\ttopic\tmessages\trate\tused\trefused")
+	for i, stats := range p.Node.Stats() {
+		sensor, topic, refused := p.Setup.Sensors[i], "not in the bag", Refusals(stats)
+		if p.Sources[i] != nil {
+			topic = p.Sources[i].Name
+		} else if sensor.Default {
+			continue
+		}
+		if refused == "" {
+			refused = "none"
+		}
+		fmt.Fprintf(table, "%s\t%s\t%d\t%.1f Hz\t%s\t%s\n", sensor.Name, topic, stats.Messages, stats.Rate, p.Used(i, stats.Used), refused)
+	}
+	table.Flush()
+}
+
+func (p *Playback) summarizeCalibration(w io.Writer) {
+	heading, sensor, column := "\nLearnt (± one sigma)", -1, 0
+	for _, learnt := range p.Node.Estimator().Calibration() {
+		if !Revealed(learnt) {
+			continue
+		}
+		name, entry := p.Setup.Sensors[learnt.Sensor].Name, learnt.Name+" "+Quantity(learnt)
+		separator := ", "
+		if learnt.Sensor != sensor {
+			separator, column = heading+"\n  "+name+": ", len(name)+2
+		} else if column+len(entry) > summaryWidth {
+			separator, column = ",\n"+strings.Repeat(" ", len(name)+4), len(name)+2
+		}
+		fmt.Fprint(w, separator, entry)
+		heading, sensor, column = "", learnt.Sensor, column+len(entry)+2
+	}
+	if sensor >= 0 {
+		fmt.Fprintln(w)
+	}
+}
+
+func (p *Playback) summarizeSuspects(w io.Writer) {
+	suspects := p.Node.Estimator().Suspects()
+	if len(suspects) > 0 {
+		fmt.Fprintln(w)
+	}
+	for _, suspect := range suspects[:min(len(suspects), maxSuspects)] {
+		fmt.Fprintln(w, p.DescribeSuspect(suspect))
+	}
+	if len(suspects) > maxSuspects {
+		fmt.Fprintf(w, "So do %d more landmarks.\n", len(suspects)-maxSuspects)
+	}
+}
+
+// DescribeSuspect says in a sentence how a landmark disagrees with the map.
+func (p *Playback) DescribeSuspect(suspect localization.Suspect) string {
+	mapped := p.Setup.Estimator.Map.Landmarks()[suspect.Landmark]
+	return fmt.Sprintf("Landmark %s disagrees with the map by %.2f m: %d sightings put it at (%.2f, %.2f), not (%.2f, %.2f).",
+		mapped.ID, math.Hypot(suspect.X-mapped.X, suspect.Y-mapped.Y), suspect.Sightings, suspect.X, suspect.Y, mapped.X, mapped.Y)
+}
+
+func summarizeScore(w io.Writer, score truth.Score) {
+	if score.Poses == 0 {
+		return
+	}
+	fmt.Fprintf(w, "\nError against the truth, over %.0f %% of its time\n", 100*score.Coverage)
+	fmt.Fprintf(w, "  position    %.4f m RMS, %.3f m at worst, %.3f m at the end\n", score.Position, score.Worst, score.Final)
+	fmt.Fprintf(w, "  heading     %.4f rad RMS\n", score.Heading)
+	fmt.Fprintf(w, "  covariance  claims %.4f m RMS; its 95 %% ellipsoid holds the truth %.1f %% of the time\n", score.Spread, 100*score.In95)
+}

@@ -1,0 +1,163 @@
+package report
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"landmark_ekf/internal/adapter"
+	"landmark_ekf/internal/node"
+	"landmark_ekf/localization"
+)
+
+const (
+	maxGaps        = 300 // the longest of a sensor
+	maxDelays      = 800
+	maxIntervals   = 1000
+	maxInnovations = 3000
+
+	bound95 = 1.96 // sigmas
+)
+
+type point struct{ at, value float64 }
+
+// sensorLog is the history of one sensor.
+type sensorLog struct {
+	messages    int
+	first, last float64
+	intervals   thinned[float64]
+	gaps        [][2]float64
+	shortestGap float64 // shorter intervals are no longer candidates
+	delays      []point // the worst in each bin
+	binWidth    float64
+	channels    []*channel
+}
+
+func (s *sensorLog) addDelivery(at float64, delivery node.Delivery) {
+	if s.messages++; s.messages == 1 {
+		s.first, s.binWidth = at, 0.05
+	} else {
+		s.intervals.add(scatter(s.messages), at-s.last, maxIntervals)
+		s.addGap(s.last, at)
+	}
+	s.last = at
+	if delivery.Stamp == 0 {
+		return
+	}
+	s.addDelay(point{at, delivery.Arrival.Sub(delivery.Stamp).Seconds()})
+	for len(s.delays) > maxDelays {
+		finer := s.delays
+		s.delays, s.binWidth = s.delays[:0], 2*s.binWidth
+		for _, delay := range finer {
+			s.addDelay(delay)
+		}
+	}
+}
+
+func (s *sensorLog) addDelay(delay point) {
+	if n := len(s.delays); n == 0 || math.Floor(delay.at/s.binWidth) != math.Floor(s.delays[n-1].at/s.binWidth) {
+		s.delays = append(s.delays, delay)
+	} else if math.Abs(delay.value) > math.Abs(s.delays[n-1].value) {
+		s.delays[n-1] = delay
+	}
+}
+
+func (s *sensorLog) addGap(from, to float64) {
+	if to-from <= max(s.shortestGap, 0.25) {
+		return
+	}
+	if s.gaps = append(s.gaps, [2]float64{from, to}); len(s.gaps) == 2*maxGaps {
+		slices.SortStableFunc(s.gaps, func(a, b [2]float64) int { return cmp.Compare(b[1]-b[0], a[1]-a[0]) })
+		s.shortestGap, s.gaps = s.gaps[maxGaps][1]-s.gaps[maxGaps][0], s.gaps[:maxGaps]
+	}
+}
+
+// realGaps returns the silences of several usual intervals, with one that lasts to the end of the run.
+func (s *sensorLog) realGaps(end float64) [][2]float64 {
+	s.addGap(s.last, end)
+	gaps, intervals := [][2]float64{}, slices.Sorted(slices.Values(s.intervals.items))
+	for _, gap := range s.gaps {
+		if len(intervals) == 0 || gap[1]-gap[0] > 4*intervals[len(intervals)/2] {
+			gaps = append(gaps, [2]float64{rounded(gap[0], 2), rounded(gap[1], 2)})
+		}
+	}
+	return gaps
+}
+
+// quantity is one row of an innovation.
+type quantity struct{ name, unit string }
+
+var (
+	sightingRows = []quantity{{"range", "m"}, {"bearing", "rad"}}
+	fixRows      = []quantity{{"x", "m"}, {"y", "m"}, {"yaw", "rad"}}
+)
+
+// rowsOf names the rows of an update. Those of a motion sensor have no fixed meaning, and are not plotted.
+func rowsOf(kind adapter.Kind, update *localization.Update) []quantity {
+	switch {
+	case update.Rows == 0, kind == adapter.Odometry, kind == adapter.IMU:
+		return nil
+	case !update.IsSighting:
+		return fixRows[:update.Rows]
+	case !update.Sighting.HasRange:
+		return sightingRows[1:]
+	}
+	return sightingRows[:update.Rows]
+}
+
+// channel holds the innovations of one quantity of one sensor.
+type channel struct {
+	quantity
+	used, refused   thinned[point] // in sigmas
+	offered, inside int
+	moments         // of those used, in the unit
+}
+
+func (s *sensorLog) addInnovations(at float64, kind adapter.Kind, update *localization.Update) {
+	for row, q := range rowsOf(kind, update) {
+		i := slices.IndexFunc(s.channels, func(c *channel) bool { return c.quantity == q })
+		if i < 0 {
+			i, s.channels = len(s.channels), append(s.channels, &channel{quantity: q})
+		}
+		c, sigmas := s.channels[i], update.Innovation[row]/update.Sigma[row]
+		c.offered++
+		if update.Verdict != localization.Used {
+			c.refused.add(scatter(c.offered), point{at, sigmas}, maxInnovations/3)
+			continue
+		}
+		c.used.add(scatter(c.offered), point{at, sigmas}, maxInnovations)
+		if c.add(update.Innovation[row]); math.Abs(sigmas) <= bound95 {
+			c.inside++
+		}
+	}
+}
+
+// landmarkLog holds the residuals of one landmark.
+type landmarkLog struct {
+	used, refused    int
+	ranges, bearings moments
+}
+
+// add leaves outliers out of the residuals, since one wrong id would swamp them.
+func (l *landmarkLog) add(update *localization.Update) {
+	if update.Verdict == localization.Used {
+		l.used++
+	} else if l.refused++; update.Verdict != localization.Suspected {
+		return
+	}
+	for row, q := range rowsOf(adapter.Landmarks, update) {
+		if q == sightingRows[0] {
+			l.ranges.add(update.Innovation[row])
+		} else {
+			l.bearings.add(update.Innovation[row])
+		}
+	}
+}
+
+type moments struct{ count, sum, squares float64 }
+
+func (m *moments) add(value float64) {
+	m.count, m.sum, m.squares = m.count+1, m.sum+value, m.squares+value*value
+}
+func (m moments) mean() float64      { return m.sum / m.count }
+func (m moments) deviation() float64 { return math.Sqrt(max(m.squares/m.count-m.mean()*m.mean(), 0)) }

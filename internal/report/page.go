@@ -1,0 +1,84 @@
+package report
+
+import (
+	"embed"
+	"fmt"
+	"html/template"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"landmark_ekf/internal/params"
+	"landmark_ekf/internal/replay"
+)
+
+//go:embed page
+var files embed.FS
+
+// Facts are what the report tells beside what the recorder saw.
+type Facts struct {
+	Outcome    *replay.Outcome
+	Smoothed   bool
+	Findings   []Finding
+	Parameters *params.Set
+	Version    string
+}
+
+// Finding is one thing that check has to say.
+type Finding struct {
+	Severity                string // error, warning or note
+	Title, Evidence, Remedy string
+}
+
+// page is what the template shows.
+type page struct {
+	Title, Subtitle string
+	Verdict         verdict
+	Findings        []Finding
+	Sensors         []sensorRow
+	Landmarks       landmarkTable
+	Unrevealed      string
+	Given, Defaults []params.Parameter
+	Plots           plots
+	Style           template.CSS
+	Script          template.JS
+}
+
+// Write writes the report of a playback that has ended.
+func (r *Recorder) Write(w io.Writer, facts Facts) error {
+	layout, err := template.ParseFS(files, "page/report.html")
+	if err != nil {
+		return err
+	}
+	r.spells[len(r.spells)-1].To = r.now()
+	p := page{
+		Title:    shortPath(r.playback.Path),
+		Subtitle: fmt.Sprintf("%s, %s · ekf_node %s", replay.Length(r.playback.Elapsed()), r.playback.Bag.Format(), facts.Version),
+		Verdict:  r.verdict(facts), Findings: facts.Findings,
+		Sensors: r.sensorRows(), Landmarks: r.landmarkTable(), Unrevealed: r.unrevealed(), Plots: r.plots(facts.Smoothed),
+		Style: template.CSS(embedded("style.css")), Script: template.JS(embedded("draw.js", "map.js", "charts.js")),
+	}
+	for _, parameter := range facts.Parameters.List() {
+		if parameter.Origin.Given() {
+			p.Given = append(p.Given, parameter)
+		} else {
+			p.Defaults = append(p.Defaults, parameter)
+		}
+	}
+	return layout.Execute(w, p)
+}
+
+func embedded(names ...string) string {
+	var text strings.Builder
+	for _, name := range names {
+		content, _ := files.ReadFile("page/" + name) // the names are constants
+		text.Write(content)
+	}
+	return text.String()
+}
+
+// shortPath keeps a bag's name and its folder's, since many bags are just called bag.
+func shortPath(path string) string {
+	path = filepath.Clean(path)
+	return filepath.Join(filepath.Base(filepath.Dir(path)), filepath.Base(path))
+}

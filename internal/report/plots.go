@@ -1,0 +1,256 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"landmark_ekf/internal/replay"
+	"landmark_ekf/internal/truth"
+	"landmark_ekf/localization"
+	"landmark_ekf/localization/kalman"
+)
+
+// plots is what the scripts draw. Places are relative to Origin, which keeps UTM coordinates short.
+type plots struct {
+	Duration    float64           `json:"duration"`
+	Opening     float64           `json:"opening"` // the instant shown first
+	Origin      [2]float64        `json:"origin"`
+	Global      bool              `json:"global"`
+	HasTruth    bool              `json:"hasTruth"`
+	Smoothed    bool              `json:"smoothed"`
+	States      []string          `json:"states"`
+	Verdicts    []string          `json:"verdicts"`
+	Track       map[string]series `json:"track"`
+	Used        map[string]series `json:"used"`
+	Refused     map[string]series `json:"refused"`
+	Spells      []spell           `json:"spells"`
+	Landmarks   []landmarkMark    `json:"landmarks"`
+	Sensors     []sensorLane      `json:"sensors"`
+	Innovations []innovationChart `json:"innovations"`
+	Calibration []learningChart   `json:"calibration"`
+}
+
+type landmarkMark struct {
+	ID    string  `json:"id"`
+	X     float64 `json:"x"`
+	Y     float64 `json:"y"`
+	Seen  bool    `json:"seen,omitempty"`
+	Seems series  `json:"seems,omitempty"` // x and y, for a suspect
+}
+
+type sensorLane struct {
+	Name  string            `json:"name"`
+	First float64           `json:"first"`
+	Last  float64           `json:"last"`
+	Gaps  [][2]float64      `json:"gaps"`
+	Delay map[string]series `json:"delay"`
+}
+
+type innovationChart struct {
+	Title   string            `json:"title"`
+	Caption string            `json:"caption"`
+	Used    map[string]series `json:"used"`
+	Refused map[string]series `json:"refused"`
+}
+
+type learningChart struct {
+	Title   string  `json:"title"`
+	Caption string  `json:"caption"`
+	Given   float64 `json:"given"`
+	T       series  `json:"t"`
+	Value   series  `json:"value"`
+	Sigma   series  `json:"sigma"`
+}
+
+// series is a list of numbers in which one that is not finite is a hole.
+type series []float64
+
+func (s series) MarshalJSON() ([]byte, error) {
+	text := []byte{'['}
+	for i, value := range s {
+		if i > 0 {
+			text = append(text, ',')
+		}
+		if math.Abs(value) < 1e18 {
+			text = strconv.AppendFloat(text, value, 'f', -1, 64)
+		} else {
+			text = append(text, "null"...)
+		}
+	}
+	return append(text, ']'), nil
+}
+
+func rounded(value float64, decimals int) float64 {
+	return math.Round(value*math.Pow10(decimals)) / math.Pow10(decimals)
+}
+
+// columns builds named series row by row.
+type columns map[string]series
+
+func newColumns(names ...string) columns {
+	c := columns{}
+	for _, name := range names {
+		c[name] = nil
+	}
+	return c
+}
+
+func (c columns) add(name string, decimals int, value float64) {
+	c[name] = append(c[name], rounded(value, decimals))
+}
+
+func pointColumns(points []point, decimals int) columns {
+	c := newColumns("t", "y")
+	for _, p := range points {
+		c.add("t", 2, p.at)
+		c.add("y", decimals, p.value)
+	}
+	return c
+}
+
+func (r *Recorder) plots(smoothed bool) plots {
+	p := plots{
+		Duration: max(r.now(), 0.1), Origin: [2]float64{math.Round(r.last.Pose.X), math.Round(r.last.Pose.Y)},
+		Global: r.playback.Node.Estimator().Global(), HasTruth: r.truth != nil, Smoothed: smoothed, Spells: r.spells,
+		Sensors: []sensorLane{}, Innovations: []innovationChart{}, Calibration: r.learningCharts(),
+	}
+	for state := range localization.Lost + 1 {
+		p.States = append(p.States, state.String())
+	}
+	for verdict := range localization.VerdictCount {
+		p.Verdicts = append(p.Verdicts, verdict.String())
+	}
+	p.Opening = p.Duration
+	if rays := r.used.items; len(rays) > 0 {
+		p.Opening = rounded(rays[len(rays)*2/3].at, 2) // a moment with something to see
+	}
+	p.Track, p.Landmarks = r.trackColumns(p.Origin), r.landmarkMarks(p.Origin)
+	p.Used, p.Refused = rayColumns(r.used.items, p.Origin), rayColumns(r.refused.items, p.Origin)
+	for i := range r.sensors {
+		log, name := &r.sensors[i], r.playback.Setup.Sensors[i].Name
+		if log.messages > 0 {
+			p.Sensors = append(p.Sensors, sensorLane{name, log.first, log.last, log.realGaps(r.now()), pointColumns(log.delays, 4)})
+		}
+		for _, c := range log.channels {
+			p.Innovations = append(p.Innovations, innovationChart{
+				fmt.Sprintf("%s: %s (sigmas)", name, c.name), c.caption(), pointColumns(c.used.items, 2), pointColumns(c.refused.items, 2),
+			})
+		}
+	}
+	return p
+}
+
+func (c *channel) caption() string {
+	if c.count == 0 {
+		return "None was used."
+	}
+	return fmt.Sprintf("%.0f %% of those used are inside the bound. Mean %+.4f %s, standard deviation %.4f %s.",
+		100*float64(c.inside)/c.count, c.mean(), c.unit, c.deviation(), c.unit)
+}
+
+func (r *Recorder) trackColumns(origin [2]float64) columns {
+	c, poses := newColumns("t", "x", "y", "state", "truthX", "truthY", "major", "yawBound", "error", "yawError"), r.poses.items
+	if r.poseCount > 0 && !r.poses.wants(uint64(r.poseCount-1)) {
+		poses = append(slices.Clip(poses), r.last)
+	}
+	nowhere := localization.Pose{X: math.NaN(), Y: math.NaN(), Yaw: math.NaN()}
+	spells := r.spells
+	for i, p := range poses {
+		// The line breaks where the robot was lost.
+		for ; len(spells) > 0 && spells[0].From < p.at; spells = spells[1:] {
+			if i > 0 && !spells[0].State.HasPose() && spells[0].To <= p.at {
+				hole := pose{at: spells[0].From, Estimate: localization.Estimate{State: spells[0].State, Pose: nowhere}, reckoned: p.reckoned}
+				hole.Covariance = localization.Covariance{{math.NaN()}, {}, {2: math.NaN()}}
+				c.addPose(hole, nowhere, origin)
+			}
+		}
+		actual, known := r.truth.At(p.Stamp)
+		if !known {
+			actual = nowhere
+		}
+		c.addPose(p, actual, origin)
+	}
+	return c
+}
+
+func (c columns) addPose(p pose, actual localization.Pose, origin [2]float64) {
+	ellipse := kalman.ConfidenceEllipse(p.Covariance[0][0], p.Covariance[0][1], p.Covariance[1][1], 0.95)
+	miss := truth.Compare(p.Estimate, actual)
+	c.add("t", 2, p.at)
+	c.add("stamp", 2, float64(p.Stamp)/1e9)
+	c.add("state", 0, float64(p.State))
+	c.addPlace("x", "y", p.Pose, origin)
+	c.add("yaw", 3, p.Pose.Yaw)
+	c.add("major", 4, ellipse.Major)
+	c.add("minor", 4, ellipse.Minor)
+	c.add("angle", 2, ellipse.Angle)
+	c.add("yawBound", 4, bound95*math.Sqrt(p.Covariance[2][2]))
+	c.addPlace("reckonedX", "reckonedY", p.reckoned, origin)
+	c.addPlace("truthX", "truthY", actual, origin)
+	c.add("error", 4, miss.Position)
+	c.add("yawError", 4, miss.Heading)
+}
+
+func (c columns) addPlace(x, y string, place localization.Pose, origin [2]float64) {
+	c.add(x, 3, place.X-origin[0])
+	c.add(y, 3, place.Y-origin[1])
+}
+
+func rayColumns(rays []ray, origin [2]float64) columns {
+	c := newColumns("t", "x")
+	for _, r := range rays {
+		c.add("t", 2, r.at)
+		c.addPlace("fromX", "fromY", r.from, origin)
+		c.addPlace("x", "y", r.to, origin)
+		c.add("verdict", 0, float64(r.verdict))
+	}
+	return c
+}
+
+// landmarkMarks takes from a huge map the suspects, then those seen, then the nearest.
+func (r *Recorder) landmarkMarks(origin [2]float64) []landmarkMark {
+	if r.playback.Setup.Estimator.Map == nil {
+		return []landmarkMark{}
+	}
+	all := r.playback.Setup.Estimator.Map.Landmarks()
+	marks := make([]landmarkMark, len(all))
+	for i, landmark := range all {
+		marks[i] = landmarkMark{ID: landmark.ID, X: rounded(landmark.X-origin[0], 3), Y: rounded(landmark.Y-origin[1], 3), Seen: r.landmarks[i] != nil}
+	}
+	for _, suspect := range r.playback.Node.Estimator().Suspects() {
+		marks[suspect.Landmark].Seems = series{rounded(suspect.X-origin[0], 3), rounded(suspect.Y-origin[1], 3)}
+	}
+	remoteness := func(mark landmarkMark) float64 {
+		if mark.Seen {
+			return -1 - float64(len(mark.Seems))
+		}
+		return mark.X*mark.X + mark.Y*mark.Y
+	}
+	slices.SortStableFunc(marks, func(a, b landmarkMark) int { return cmp.Compare(remoteness(a), remoteness(b)) })
+	return marks[:min(len(marks), maxLandmarks)]
+}
+
+func (r *Recorder) learningCharts() []learningChart {
+	charts, final := []learningChart{}, r.snapshot()
+	for _, learnt := range final.values {
+		if !replay.Revealed(learnt) {
+			continue
+		}
+		c := columns{}
+		for _, s := range append(slices.Clip(r.calibration.items), final) {
+			if i := slices.IndexFunc(s.values, func(v localization.Learnt) bool { return v.Sensor == learnt.Sensor && v.Name == learnt.Name }); i >= 0 {
+				c.add("t", 2, s.at)
+				c.add("value", 6, s.values[i].Value)
+				c.add("sigma", 6, s.values[i].Sigma)
+			}
+		}
+		charts = append(charts, learningChart{
+			r.playback.Setup.Sensors[learnt.Sensor].Name + ": " + learnt.Name, fmt.Sprintf("%s, from %g", replay.Quantity(learnt), learnt.Given.Value),
+			learnt.Given.Value, c["t"], c["value"], c["sigma"],
+		})
+	}
+	return charts
+}

@@ -1,0 +1,185 @@
+// Package report writes the HTML report of a replay: one file that needs no network.
+//
+// Invariants:
+//   - The figures count every message. The plots show an even sample, so neither the file nor the memory
+//     that it takes grows with the length of the run.
+//   - Names from the recording and the map stay text: html/template escapes them, and the scripts never write markup.
+//   - Times are seconds into the recording, as a bag player counts them.
+package report
+
+import (
+	"math"
+
+	"landmark_ekf/internal/node"
+	"landmark_ekf/internal/replay"
+	"landmark_ekf/internal/truth"
+	"landmark_ekf/localization"
+)
+
+// The most that is plotted of each thing. Together they come to less than 2 MB.
+const (
+	maxPoses     = 9000
+	maxRays      = 12000
+	maxRefused   = 2500
+	maxSpells    = 4000
+	maxSnapshots = 400
+	maxLandmarks = 4000
+)
+
+// Recorder gathers what the report shows. Give its Taps to a replay, and call Watch before playing that.
+type Recorder struct {
+	truth    truth.Track
+	playback *replay.Playback
+
+	poses         thinned[pose]
+	poseCount     int
+	last          pose
+	variances     float64           // of position, summed over the poses
+	reckonedFrom  localization.Pose // mapFromOdom at the first pose of a run
+	anchored      bool
+	spells        []spell
+	timesLost     int
+	used, refused thinned[ray]
+	scans         int // of sightings that share a stamp
+	scanStamp     localization.Time
+	sensors       []sensorLog
+	landmarks     map[int]*landmarkLog // by index in the map
+	calibration   thinned[snapshot]
+	snapshots     int
+	nextSnapshot  float64
+}
+
+type pose struct {
+	at float64
+	localization.Estimate
+	reckoned localization.Pose
+}
+
+// spell is a stretch in one state.
+type spell struct {
+	From  float64            `json:"from"`
+	To    float64            `json:"to"`
+	State localization.State `json:"state"`
+}
+
+// ray runs from a sensor to where a sighting puts its landmark, in the map.
+type ray struct {
+	at       float64
+	from, to localization.Pose
+	verdict  localization.Verdict
+}
+
+type snapshot struct {
+	at     float64
+	values []localization.Learnt
+}
+
+// NewRecorder returns an empty recorder.
+func NewRecorder() *Recorder {
+	return &Recorder{landmarks: map[int]*landmarkLog{}, spells: []spell{{State: localization.Waiting}}}
+}
+
+// Taps returns the taps that feed the recorder.
+func (r *Recorder) Taps() node.Taps {
+	return node.Taps{
+		Estimate: r.addPose, Update: r.addUpdate, State: r.changeState,
+		Delivery: func(delivery node.Delivery) { r.sensors[delivery.Sensor].addDelivery(r.now(), delivery) },
+		Restart:  func() { r.anchored = false },
+	}
+}
+
+// Watch names the playback that has the recorder's taps, and its truth, which may be nil.
+func (r *Recorder) Watch(playback *replay.Playback, track truth.Track) {
+	r.playback, r.truth, r.sensors = playback, track, make([]sensorLog, len(playback.Setup.Sensors))
+}
+
+func (r *Recorder) now() float64 { return r.playback.Elapsed().Seconds() }
+
+func (r *Recorder) addPose(estimate *localization.Estimate) {
+	if !r.anchored {
+		r.anchored, r.reckonedFrom = true, estimate.Pose.Compose(estimate.Continuous.Inverse())
+	}
+	r.last = pose{r.now(), *estimate, r.reckonedFrom.Compose(estimate.Continuous)}
+	r.poses.add(uint64(r.poseCount), r.last, maxPoses)
+	r.poseCount++
+	r.variances += estimate.Covariance[0][0] + estimate.Covariance[1][1]
+	if r.last.at >= r.nextSnapshot {
+		if key := uint64(r.snapshots); r.calibration.wants(key) {
+			r.calibration.add(key, r.snapshot(), maxSnapshots)
+		}
+		r.snapshots, r.nextSnapshot = r.snapshots+1, r.last.at+0.25
+	}
+}
+
+func (r *Recorder) snapshot() snapshot {
+	return snapshot{r.now(), r.playback.Node.Estimator().Calibration()}
+}
+
+func (r *Recorder) changeState(_ node.Time, state localization.State) {
+	if state == localization.Lost {
+		r.timesLost++
+	}
+	r.spells[len(r.spells)-1].To = r.now()
+	if len(r.spells) == maxSpells {
+		r.spells = withoutBriefest(r.spells)
+	}
+	r.spells = append(r.spells, spell{From: r.now(), State: state})
+}
+
+// withoutBriefest merges each pair of spells into the longer, or into the one that is lost.
+func withoutBriefest(spells []spell) []spell {
+	merged := spells[:0]
+	for i := 0; i+1 < len(spells); i += 2 {
+		a, b := spells[i], spells[i+1]
+		if b.State == localization.Lost || a.State != localization.Lost && b.To-b.From > a.To-a.From {
+			a.State = b.State
+		}
+		merged = append(merged, spell{a.From, b.To, a.State})
+	}
+	return merged
+}
+
+func (r *Recorder) addUpdate(update *localization.Update) {
+	if update.Verdict == localization.Repeated || update.Verdict == localization.Searching {
+		return
+	}
+	r.sensors[update.Sensor].addInnovations(r.now(), r.playback.Setup.Sensors[update.Sensor].Kind, update)
+	if !update.IsSighting {
+		return
+	}
+	if update.Landmark >= 0 {
+		if r.landmarks[update.Landmark] == nil {
+			r.landmarks[update.Landmark] = new(landmarkLog)
+		}
+		r.landmarks[update.Landmark].add(update)
+	}
+	if update.Stamp != r.scanStamp {
+		r.scans, r.scanStamp = r.scans+1, update.Stamp
+	}
+	switch seen, placed := r.place(update); {
+	case !placed:
+	case update.Verdict == localization.Used:
+		r.used.add(uint64(r.scans), ray{r.now(), update.From, seen, update.Verdict}, maxRays)
+	default:
+		r.refused.add(scatter(r.scans), ray{r.now(), update.From, seen, update.Verdict}, maxRefused)
+	}
+}
+
+// place returns where a sighting puts its landmark. The map supplies a range or a bearing that the sensor lacks.
+func (r *Recorder) place(update *localization.Update) (localization.Pose, bool) {
+	s := update.Sighting
+	if !s.HasRange || !s.HasBearing {
+		if update.Landmark < 0 {
+			return localization.Pose{}, false
+		}
+		landmark := r.playback.Setup.Estimator.Map.Landmarks()[update.Landmark]
+		mapped := update.From.Between(localization.Pose{X: landmark.X, Y: landmark.Y})
+		if s.HasRange {
+			s.Bearing = math.Atan2(mapped.Y, mapped.X)
+		} else {
+			s.Range = math.Hypot(mapped.X, mapped.Y)
+		}
+	}
+	sin, cos := math.Sincos(s.Bearing)
+	return update.From.Compose(localization.Pose{X: s.Range * cos, Y: s.Range * sin}), update.Located
+}
