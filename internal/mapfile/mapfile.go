@@ -56,6 +56,22 @@ func IsYAML(path string) bool {
 
 // Read reads the map at path.
 func Read(path string) (*localization.Map, error) {
+	list, err := readList(path)
+	if err != nil {
+		return nil, err
+	}
+	return localization.NewMap(list.landmarks)
+}
+
+// Where returns the place of a landmark in the map at path, as in "map.csv:7", or else the path. It reads the file again.
+func Where(path, id string) string {
+	if list, err := readList(path); err == nil && list.lines[id] > 0 {
+		return fmt.Sprintf("%s:%d", path, list.lines[id])
+	}
+	return path
+}
+
+func readList(path string) (*landmarkList, error) {
 	file, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("the landmark map %s: %w", path, fs.ErrNotExist)
@@ -69,8 +85,8 @@ func Read(path string) (*localization.Map, error) {
 	return parse(file, path)
 }
 
-func parse(r io.Reader, path string) (*localization.Map, error) {
-	list := landmarkList{path: path, lines: map[string]int{}}
+func parse(r io.Reader, path string) (*landmarkList, error) {
+	list := &landmarkList{path: path, lines: map[string]int{}}
 	read := list.readCSV
 	if IsYAML(path) {
 		read = list.readYAML
@@ -81,7 +97,7 @@ func parse(r io.Reader, path string) (*localization.Map, error) {
 	if len(list.landmarks) == 0 {
 		return nil, fmt.Errorf("%s: the map has no landmarks", path)
 	}
-	return localization.NewMap(list.landmarks)
+	return list, nil
 }
 
 // landmarkList gathers landmarks from either format, and checks them.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 	"testing"
 
@@ -32,7 +33,7 @@ func TestEveryFormGivesTheSameMap(t *testing.T) {
 		got, err := parse(strings.NewReader(s.text), s.name)
 		if err != nil {
 			t.Errorf("%q: %v", s.text, err)
-		} else if diff := cmp.Diff(want, got.Landmarks()); diff != "" {
+		} else if diff := cmp.Diff(want, got.landmarks); diff != "" {
 			t.Errorf("%q: %s", s.text, diff)
 		}
 	}
@@ -69,6 +70,16 @@ func TestFaultsNameTheirLineAndCause(t *testing.T) {
 	}
 }
 
+func TestWhereNamesALandmarksLine(t *testing.T) {
+	t.Chdir(t.TempDir())
+	if err := os.WriteFile("m.csv", []byte("id,x,y\n\n07,0,0\n"), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	if got := Where("m.csv", "7") + " " + Where("m.csv", "8"); got != "m.csv:3 m.csv" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestWholeNumbersAreSpelledInPlainDecimal(t *testing.T) {
 	for text, want := range map[string]string{
 		" 7 ": "7", "007": "7", "+7": "7", "7.00": "7", "-07": "-7", "-0": "0", "0.0": "0", "100": "100", "0x1A": "26",
@@ -94,7 +105,7 @@ func roundTrip(t *testing.T, landmarks []localization.Landmark) {
 		if err != nil {
 			t.Fatalf("%v in\n%s", err, &text)
 		}
-		if diff := cmp.Diff(landmarks, got.Landmarks(), cmpopts.EquateApprox(0, 1e-6)); diff != "" {
+		if diff := cmp.Diff(landmarks, got.landmarks, cmpopts.EquateApprox(0, 1e-6)); diff != "" {
 			t.Errorf("%s: %s", name, diff)
 		}
 	}
@@ -125,7 +136,7 @@ func FuzzMap(f *testing.F) {
 	f.Fuzz(func(t *testing.T, isYAML bool, text string) {
 		name := map[bool]string{false: "m.csv", true: "m.yaml"}[isYAML]
 		if got, err := parse(strings.NewReader(text), name); err == nil {
-			roundTrip(t, got.Landmarks())
+			roundTrip(t, got.landmarks)
 		} else if !strings.HasPrefix(err.Error(), name+":") {
 			t.Errorf("the error does not name the file: %v", err)
 		}

@@ -1,0 +1,136 @@
+// Package survey builds a landmark map from one recorded drive.
+//
+// It chooses the map's frame and words the result; localization.Survey places the landmarks. The frame is the first of:
+// a pose or GNSS sensor's, the map frame of a transform that another localizer published, the given map's,
+// that of the initial pose, and the odometry's.
+package survey
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"landmark_ekf/internal/adapter"
+	"landmark_ekf/internal/node"
+	"landmark_ekf/internal/replay"
+	"landmark_ekf/localization"
+)
+
+// Options adapt a survey.
+type Options struct {
+	Replay replay.Options
+	// IgnoreTransform leaves out the map transform that the bag holds.
+	IgnoreTransform bool
+}
+
+// Survey is a bag that is ready to be surveyed.
+type Survey struct {
+	Playback *replay.Playback
+
+	options Options
+	run     drive // the one being recorded
+	longest drive
+	runs    int
+}
+
+// drive is what was recorded between two restarts of the clock.
+type drive struct {
+	measurements []localization.Measurement
+	transform    mapTransform
+}
+
+// Result is a surveyed map.
+type Result struct {
+	Landmarks []localization.Surveyed
+	Frame     string // in words
+	Runs      int    // in the bag, whose clock may restart; the longest was surveyed
+
+	given *localization.Map
+}
+
+// Open connects the bag at path to the set-up's sensors.
+func Open(path string, setup node.Setup, options Options) (*Survey, error) {
+	s := &Survey{options: options}
+	options.Replay.Measurement, options.Replay.Restart = s.keep, s.endRun
+	var err error
+	s.Playback, err = replay.Open(path, setup, options.Replay)
+	return s, err
+}
+
+func (s *Survey) keep(m localization.Measurement) {
+	m.Reading = m.Reading.Clone()
+	s.run.measurements = append(s.run.measurements, m)
+	if odometry, ok := m.Reading.(*localization.Odometry); ok && !s.options.IgnoreTransform {
+		s.run.transform.watch(s.Playback.Node.Transforms(), s.Playback.Node.Frames(), m.Stamp, odometry)
+	}
+}
+
+func (s *Survey) endRun() {
+	if len(s.run.measurements) > 0 {
+		s.runs++
+	}
+	if len(s.run.measurements) > len(s.longest.measurements) {
+		s.longest = s.run
+	}
+	s.run = drive{}
+}
+
+// Run plays the bag and places the landmarks. Call it once.
+func (s *Survey) Run() (*Result, error) {
+	if err := s.Playback.Play(); err != nil {
+		return nil, err
+	}
+	s.endRun()
+	if !slices.ContainsFunc(s.longest.measurements, hasSightings) {
+		return nil, fmt.Errorf("%s: no landmark was sighted, so there is nothing to survey. The bag holds\n  %s", s.Playback.Path, replay.ListTopics(s.Playback.Bag))
+	}
+	config := s.Playback.Setup.EstimatorConfig()
+	result := &Result{Runs: s.runs, Frame: s.chooseFrame(&config), given: config.Map}
+	var err error
+	result.Landmarks, err = localization.Survey(config, s.longest.measurements)
+	if err == nil && !slices.ContainsFunc(result.Landmarks, func(l localization.Surveyed) bool { return l.Sightings > 0 }) {
+		err = errors.New("no landmark could be placed; drive past each one, so that it is seen from several places")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", s.Playback.Path, err)
+	}
+	return result, nil
+}
+
+func hasSightings(m localization.Measurement) bool {
+	sightings, ok := m.Reading.(*localization.Sightings)
+	return ok && len(sightings.List) > 0
+}
+
+// chooseFrame gives the estimator the recorded transform where that sets the frame, and names the frame.
+func (s *Survey) chooseFrame(config *localization.Config) string {
+	run, sensors := &s.longest, s.Playback.Setup.Sensors
+	for _, m := range run.measurements {
+		if sensor := &sensors[m.Sensor]; sensor.Kind == adapter.Pose || sensor.Kind == adapter.GNSS {
+			return "that of sensor " + sensor.Name
+		}
+	}
+	frames := s.Playback.Node.Frames()
+	switch {
+	case len(run.transform.fixes) > 1:
+		run.measurements = append(run.measurements, run.transform.asSensor(config)...)
+		return frames.Map + ", by the transform in the bag"
+	case config.Map != nil:
+		return "that of the given map"
+	case config.InitialPose != nil:
+		return "that of initial_pose"
+	case len(run.transform.fixes) == 1:
+		config.InitialPose = &run.transform.start
+		return frames.Map + ", by the fixed transform in the bag"
+	}
+	return frames.Odom + ", as it lay at the start of the drive"
+}
+
+// Map returns the landmarks to write.
+func (r *Result) Map() []localization.Landmark {
+	landmarks := make([]localization.Landmark, len(r.Landmarks))
+	for i, surveyed := range r.Landmarks {
+		landmarks[i] = surveyed.Landmark
+	}
+	return landmarks
+}
