@@ -21,6 +21,14 @@ const (
 	Depth  = "depth" // along the sensor's axis, as some cameras report
 )
 
+// The message type in which a bag holds a Detector's sightings.
+const (
+	MRPT          = "mrpt"           // mrpt_msgs/ObservationRangeBearing, or ObservationRangeBeacon for ranges alone
+	LandmarkArray = "landmark_array" // of landmark_msgs
+	LandmarkList  = "landmark_list"  // of cartographer_ros_msgs: positions
+	PoseArray     = "pose_array"     // of geometry_msgs: positions without ids
+)
+
 // Detector describes a sensor of landmarks.
 type Detector struct {
 	Name        string `yaml:"name"`
@@ -54,13 +62,18 @@ type Detector struct {
 	Outliers   float64 `yaml:"outliers" range:"0,1"`    // share of sightings anywhere in view
 	Clutter    float64 `yaml:"clutter" range:"0,1000"`  // false sightings without id in each scan, on average
 	Repeats    float64 `yaml:"repeats" range:"0,1"`     // share of scans that copy the one before
+
+	// The rest matters only in a bag.
+	Message     string `yaml:"message" choices:"mrpt,landmark_array,landmark_list,pose_array"`
+	NoTransform bool   `yaml:"no_transform"` // its mount is not published
+	OpticalAxes bool   `yaml:"optical_axes"` // its positions have z forward, although its frame has x forward
 }
 
 // DefaultDetector returns a calibrated sensor that sees all round.
 func DefaultDetector() Detector {
 	return Detector{
 		Timing: Timing{Rate: 5}, Measures: RangeAndBearing, RangeIs: Planar, MinRange: 0.3, MaxRange: 6, FieldOfView: 2 * math.Pi,
-		RangeNoise: 0.03, BearingNoise: 0.01, DriftTime: 30, DriftDistance: 2, RangeScale: 1, BearingScale: 1,
+		RangeNoise: 0.03, BearingNoise: 0.01, DriftTime: 30, DriftDistance: 2, RangeScale: 1, BearingScale: 1, Message: MRPT,
 	}
 }
 

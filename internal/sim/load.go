@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"gopkg.in/yaml.v3"
+
+	"landmark_ekf/internal/table"
 )
 
 //go:embed scenarios/*.yaml
@@ -51,11 +53,11 @@ func Text(nameOrPath string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(file, maxScenarioBytes+1))
-	if len(text) > maxScenarioBytes {
-		return nil, fmt.Errorf("%s: a scenario may be at most %d MB; use scatter for a large map", nameOrPath, maxScenarioBytes>>20)
+	text, err := table.ReadText(file, maxScenarioBytes)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", nameOrPath, err)
 	}
-	return text, err
+	return []byte(text), nil
 }
 
 var unknownField = regexp.MustCompile(`field (\S+) not found in type \S+`)

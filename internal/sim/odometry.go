@@ -19,12 +19,13 @@ type Odometry struct {
 	SlipAngle     float64 `yaml:"slip_angle" range:"-3.2,3.2"`  // rad from the reported direction of travel to the true one
 	// Slips are times when the wheels report motion that did not happen. SlipEvery adds a random one of about a second,
 	// on average once in this many metres.
-	Slips     []Slip    `yaml:"slips"`
-	SlipEvery float64   `yaml:"slip_every" range:"0,1e7"`
-	Spikes    float64   `yaml:"spikes" range:"0,1"` // share of twists with an absurd turn rate
-	Resets    []float64 `yaml:"resets"`             // times at which the pose restarts from zero
-	DeadTwist bool      `yaml:"dead_twist"`         // the twist is always zero
-	NoPose    bool      `yaml:"no_pose"`            // there is only a twist
+	Slips       []Slip    `yaml:"slips"`
+	SlipEvery   float64   `yaml:"slip_every" range:"0,1e7"`
+	Spikes      float64   `yaml:"spikes" range:"0,1"` // share of twists with an absurd turn rate
+	Resets      []float64 `yaml:"resets"`             // times at which the pose restarts from zero
+	DeadTwist   bool      `yaml:"dead_twist"`         // the twist is always zero
+	NoPose      bool      `yaml:"no_pose"`            // there is only a twist
+	NoTransform bool      `yaml:"no_transform"`       // a bag has no transform from odom to the base
 }
 
 // Slip is a velocity that the wheels report on top of the true one.

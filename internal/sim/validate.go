@@ -59,6 +59,15 @@ func (d Detector) check() error {
 	if d.MinRange >= d.MaxRange {
 		return fmt.Errorf("min_range (%g) must be less than max_range (%g)", d.MinRange, d.MaxRange)
 	}
+	if d.Measures != RangeAndBearing && d.Message != MRPT {
+		return fmt.Errorf("message %s needs both range and bearing; use mrpt", d.Message)
+	}
+	if d.OpticalAxes && d.Message != LandmarkList && d.Message != PoseArray {
+		return errors.New("optical_axes needs a message with positions: landmark_list or pose_array")
+	}
+	if slices.Contains([]string{"tf", "tf_static", "ground_truth", "base"}, d.Name) {
+		return fmt.Errorf("name %q is taken by a topic or a frame of the bag", d.Name)
+	}
 	if strings.Trim(d.Name, "abcdefghijklmnopqrstuvwxyz0123456789_") != "" || d.Name != "" && d.Name[0] < 'a' {
 		return fmt.Errorf("name %q must be a lower-case letter followed by letters, digits or _", d.Name)
 	}
