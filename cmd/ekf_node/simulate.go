@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -16,7 +17,7 @@ func init() {
 
 type simulateCommand struct {
 	Scenario string   `arg:"" help:"The name of a built-in scenario, or a YAML file."`
-	Output   string   `short:"o" placeholder:"DIR" xor:"result" required:"" help:"The folder to write."`
+	Output   string   `short:"o" placeholder:"DIR" help:"The folder to write."`
 	Print    bool     `xor:"result" required:"" help:"Print the scenario's YAML instead, to start your own from."`
 	Seed     *uint64  `placeholder:"N" help:"Use this seed instead of the scenario's."`
 	Duration *float64 `placeholder:"SECONDS" help:"Run for this long instead of the scenario's duration."`
@@ -35,6 +36,13 @@ Examples:
   ekf_node replay run/bag --params-file run/params.yaml --truth run/truth.csv
   ekf_node simulate room --print > mine.yaml
   ekf_node simulate mine.yaml --seed 7 -o run`
+}
+
+func (c *simulateCommand) Validate() error {
+	if c.Print == (c.Output != "") {
+		return errors.New("give either -o DIR or --print")
+	}
+	return nil
 }
 
 func (c *simulateCommand) Run() error {
@@ -56,6 +64,7 @@ func (c *simulateCommand) Run() error {
 	if c.Duration != nil {
 		scenario.Duration = *c.Duration
 	}
+	discardOnSignal()
 	if err := simbag.Write(c.Output, scenario); err != nil {
 		return fmt.Errorf("simulating %s: %w", c.Scenario, err)
 	}

@@ -11,4 +11,4 @@ landmarks:
   survey_error: 0.003
 odometry: {speed_scale: 0.98, turn_scale: 1.03}
 detectors:
-  - {no_ids: true, mount: {x: 0.5, z: 1.8}, max_range: 9, range_noise: 0.01, bearing_noise: 0.003, latency: 0.04, misses: 0.15, clutter: 1}
+  - {no_ids: true, message: pose_array, mount: {x: 0.5, z: 1.8}, max_range: 9, range_noise: 0.01, bearing_noise: 0.003, latency: 0.04, misses: 0.15, clutter: 1}

@@ -1,5 +1,5 @@
 description: A tour of a warehouse with tags on its racks, and a back aisle that has none.
-duration: 110
+duration: 104
 start: {x: 0, y: 0, yaw: 0}
 drive:
   speed: 0.9

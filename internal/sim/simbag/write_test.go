@@ -1,0 +1,122 @@
+package simbag_test
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"landmark_ekf/internal/bag"
+	"landmark_ekf/internal/params"
+	"landmark_ekf/internal/replay"
+	"landmark_ekf/internal/sim"
+	"landmark_ekf/internal/sim/simbag"
+	"landmark_ekf/internal/testenv"
+	"landmark_ekf/localization"
+)
+
+func write(t *testing.T, scenario sim.Scenario) string {
+	t.Helper()
+	dir := filepath.Join(t.TempDir(), "run")
+	if err := simbag.Write(dir, scenario); err != nil {
+		t.Fatal(err)
+	}
+	return dir
+}
+
+// contents lists a bag's messages, so that a new version of its compressor changes nothing.
+func contents(t *testing.T, dir string) (messages []string) {
+	t.Helper()
+	reader, err := bag.Open(filepath.Join(dir, simbag.BagFolder))
+	if err == nil {
+		err = reader.Read(reader.Topics(), func(m bag.Message) error {
+			messages = append(messages, fmt.Sprint(m.Topic.Name, m.Topic.Type, m.Time, string(m.Data)))
+			return nil
+		})
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return messages
+}
+
+func TestTheShippedBagsAreWhatSimulateWrites(t *testing.T) {
+	for _, name := range []string{"warehouse", "reflectors"} {
+		shipped, fresh := testenv.Root("bags", name), write(t, sim.Named(name))
+		same := slices.Equal(contents(t, shipped), contents(t, fresh))
+		for _, file := range []string{simbag.MapFile, simbag.TruthFile, simbag.ParamsFile} {
+			a, _ := os.ReadFile(filepath.Join(shipped, file))
+			b, _ := os.ReadFile(filepath.Join(fresh, file))
+			same = same && len(a) > 0 && bytes.Equal(a, b)
+		}
+		if !same {
+			t.Errorf("bags/%s is out of date: go run ./cmd/ekf_node simulate %[1]s -o bags/%[1]s", name)
+		}
+	}
+}
+
+// numbers flattens what a reading measures.
+func numbers(reading localization.Reading) (all []float64) {
+	switch r := reading.(type) {
+	case *localization.Odometry:
+		return []float64{r.Pose.X, r.Pose.Y, r.Pose.Yaw, r.Twist.Forward, r.Twist.Sideways, r.Twist.Turn}
+	case *localization.IMU:
+		return []float64{r.YawRate, r.Yaw, r.Acceleration}
+	case *localization.PoseFix:
+		return []float64{r.Pose.X, r.Pose.Y, r.Pose.Yaw, r.Covariance[0][0], r.Covariance[2][2]}
+	case *localization.PositionFix:
+		return []float64{r.X, r.Y, r.Covariance[1][1], r.Antenna.X}
+	case *localization.Sightings:
+		for _, s := range r.List {
+			all = append(all, r.Mount.X, r.Mount.Yaw, s.Range, s.Bearing, float64(len(s.ID)))
+		}
+	}
+	return all
+}
+
+func TestTheNodeReadsBackWhatWasSimulated(t *testing.T) {
+	scenario, err := sim.Parse([]byte(`
+duration: 10
+origin: {x: 3000, y: -2000}
+drive: {holonomic: true, wander: {min: {x: -3, y: -3}, max: {x: 3, y: 3}}}
+landmarks: {scatter: 12, height: 1, area: {min: {x: -4, y: -4}, max: {x: 4, y: 4}}}
+odometry: {}
+imu: {absolute_yaw: true}
+detectors:
+  - {mount: {x: 0.2, yaw: 1}, states_variance: true}
+  - {measures: range}
+  - {measures: bearing}
+  - {message: landmark_array}
+  - {message: landmark_list, mount: {x: 0.1, z: 0.4, yaw: -2}}
+  - {name: laser, message: pose_array, no_ids: true}
+pose: {}
+gnss: {antenna: {x: 0.5, z: 1}}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	dir := write(t, scenario)
+	set, err := params.Load(params.Arguments{Sources: []params.Source{{File: filepath.Join(dir, simbag.ParamsFile)}}, Offline: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	read, _, err := replay.Measurements(filepath.Join(dir, simbag.BagFolder), set.Setup, replay.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := map[string][]float64{}
+	for _, m := range read {
+		got[fmt.Sprint(set.Setup.Sensors[m.Sensor].Name, " at ", m.Stamp)] = numbers(m.Reading)
+	}
+
+	simulation, _ := sim.New(scenario)
+	sensors := simulation.Config().Sensors
+	for event := range simulation.Events() {
+		key, want := fmt.Sprint(sensors[event.Sensor].Name, " at ", event.Stamp), numbers(event.Reading)
+		if !slices.EqualFunc(got[key], want, func(a, b float64) bool { return math.Abs(a-b) < 2e-4 }) {
+			t.Fatalf("%s: read %v, want %v", key, got[key], want)
+		}
+	}
+}
