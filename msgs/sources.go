@@ -63,7 +63,7 @@ func ParseFile(path, name string, encoding Encoding) (*Type, error) {
 		return nil, fmt.Errorf("%s: %w", path, errors.Unwrap(err))
 	}
 	if name == "" {
-		name = NameOfFile(path)
+		name = nameOfFile(path)
 	}
 	name = Canonical(name)
 	carried, err := sections(name, text, path)
@@ -82,13 +82,13 @@ func ParseFile(path, name string, encoding Encoding) (*Type, error) {
 	return parse(name, encoding, firstOf(carried, beside, installed(encoding), builtin(encoding)))
 }
 
-// NameOfFile returns package/Name for a path that ends in package/msg/Name.msg, and unknown/Name for any other.
-func NameOfFile(path string) string {
+// nameOfFile returns package/Name for a path that ends in package/msg/Name.msg, and a placeholder for any other.
+func nameOfFile(path string) string {
 	dir, base := filepath.Dir(path), strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
 	if name := filepath.Base(filepath.Dir(dir)) + "/" + base; filepath.Base(dir) == "msg" && typeName.MatchString(name) {
 		return name
 	}
-	return "unknown/" + base
+	return "local/Message"
 }
 
 var sectionStart = regexp.MustCompile(`(?m)^={3,}[ \t\r]*\n(MSG|IDL): *(\S+)[ \t\r]*$\n?`)

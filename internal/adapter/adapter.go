@@ -62,7 +62,10 @@ func New(kind Kind, config Config, t *msgs.Type, env *Environment, say func(stri
 func (a *Adapter) Read(data []byte, emit Emit) error {
 	switch err := a.plan.Read(data); {
 	case err == nil:
-		return a.converter.convert(emit)
+		a.mounts.wasLate = false
+		err = a.converter.convert(emit)
+		a.mounts.hurried = a.mounts.hurried && a.mounts.wasLate
+		return err
 	case errors.Is(err, msgs.ErrTooLarge):
 		return ErrTooLarge
 	default:
@@ -82,7 +85,8 @@ func (a *Adapter) Mount() (baseFromSensor tf.Transform, assumed bool) {
 }
 
 // AssumeOnBase ends the wait for a mount: where TF has none, the sensor is taken to be on the base, until TF has one.
-func (a *Adapter) AssumeOnBase() { a.mounts.impatient = true }
+// The next Read does not return ErrNoMount.
+func (a *Adapter) AssumeOnBase() { a.mounts.impatient, a.mounts.hurried = true, true }
 
 // frameOr returns the sensor's frame, given the one that its message names.
 func (a *Adapter) frameOr(stated string) string {

@@ -11,14 +11,23 @@ type Environment struct {
 	Base, Map string            // frames; Base is empty until it is known
 	Landmarks *localization.Map // nil without a map
 
-	// The first odometry to give a pose speaks for the base.
-	leader    *Adapter
+	leader    *Adapter // the odometry that speaks for the base
+	ledAt     localization.Time
 	odomFrame string
 	now       localization.Time // the stamp of the last odometry
 	attitudes tf.Tree           // the base's height and tilt over time
 	tilts     bool              // attitudes is in use
 
 	datum datum
+}
+
+// follow reports whether an odometry with a pose speaks for the base: the first does, until it falls silent.
+func (e *Environment) follow(odometry *Adapter) bool {
+	if e.leader != nil && e.leader != odometry && odometry.Stamp().Sub(e.ledAt).Abs() < staleAfter {
+		return false
+	}
+	e.leader, e.ledAt = odometry, odometry.Stamp()
+	return true
 }
 
 // attitudes has one edge: from the point of the map plane under the base, with the base's heading, to the base.

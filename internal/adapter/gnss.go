@@ -16,8 +16,8 @@ type gnss struct {
 	reading  localization.PositionFix
 }
 
-// The statuses of sensor_msgs/NavSatStatus start at -2, which only says that the driver set none.
-const statusNoFix = -1
+// statusUnknown is what sensor_msgs/NavSatStatus holds, from Jazzy on, if a driver sets none. A fix needs 0 or more.
+const statusUnknown = -2
 
 // newGNSS shares the first datum that is given, or else found, with the receivers that have none.
 func newGNSS(a *Adapter) *gnss {
@@ -41,7 +41,9 @@ func (g *gnss) convert(emit Emit) error {
 	g.header = fix.Header
 	east, north := fix.Covariance[0], fix.Covariance[4]
 	switch {
-	case fix.Status == statusNoFix || fix.Latitude == 0 && fix.Longitude == 0 && !g.datum.given:
+	case fix.Status == statusUnknown:
+		return ErrNoStatus
+	case fix.Status < 0 || fix.Latitude == 0 && fix.Longitude == 0 && !g.datum.given: // zeros are what some receivers send at first
 		return ErrNoFix
 	case !finite(fix.Latitude, fix.Longitude) || fix.CovarianceType != 0 && anyNaN(east, north):
 		return ErrNotFinite

@@ -29,7 +29,9 @@ type placed struct {
 // mounts is what an adapter remembers of where its sensor sits.
 type mounts struct {
 	given     *tf.Transform
-	impatient bool // the wait for TF is over
+	impatient bool // the wait for a frame to appear in TF is over
+	hurried   bool // so is the wait for a transform of the very instant, until one is on time again
+	wasLate   bool // the message in hand had no such transform
 	sought    string
 	last      placed
 	joints    map[string]joint // by frame, for those that TF gives with stamps
@@ -149,15 +151,19 @@ func (m *mounts) awaitJoint(frame string, found tf.Found) error {
 		m.joints[frame] = j
 	}
 	switch {
-	case !j.moves:
-	case found.Gap == 0:
-		m.impatient = false
-	case found.Gap > 0 && !m.impatient:
+	case !j.moves || found.Gap == 0:
+	case found.Gap > 0 && m.mayWait():
 		return ErrNoMount
 	case found.Gap.Abs() > staleAfter:
 		return ErrStaleMount
 	}
 	return nil
+}
+
+// mayWait notes that TF has not reached a message's stamp, and reports whether to wait for it.
+func (m *mounts) mayWait() bool {
+	m.wasLate = true
+	return !m.hurried
 }
 
 // alike reports whether two transforms differ by no more than rounding does.

@@ -63,8 +63,8 @@ func (o *odometry) convert(emit Emit) error {
 		return ErrAbsent
 	}
 	o.env.now = o.Stamp()
-	if o.reading.HasPose && (o.env.leader == nil || o.env.leader == o.Adapter) {
-		o.env.leader, o.env.odomFrame = o.Adapter, tf.Name(o.header.Frame)
+	if o.reading.HasPose && o.env.follow(o.Adapter) {
+		o.env.odomFrame = tf.Name(o.header.Frame)
 		o.env.noteAttitude(o.Stamp(), o.odomFromBase)
 	}
 	emit(o.Stamp(), &o.reading)

@@ -73,9 +73,6 @@ func presetFor(typeName string, user Fields) preset {
 		}
 	}
 	f := &p.fields
-	if user.List != "" && user.List != f.List {
-		*f = Fields{Mount: f.Mount} // the preset describes the elements of another list
-	}
 	if user.isPolar() || user.X != "" {
 		f.Position, f.Covariance = "", ""
 	}

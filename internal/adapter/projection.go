@@ -65,12 +65,11 @@ func (l *landmarks) viewOfWorld(frame string, stamp localization.Time) (view, er
 	}
 	baseFromWorld, ok := l.env.Tree.Lookup(l.env.Base, frame, stamp)
 	switch {
-	case !l.mounts.impatient && (!ok || baseFromWorld.Gap > 0):
+	case (!ok || baseFromWorld.Gap > 0) && l.mounts.mayWait():
 		return view{}, ErrNoMount
 	case !ok || baseFromWorld.Gap != 0:
-		return view{}, ErrStaleMount
+		return view{}, ErrInWorldFrame
 	}
-	l.mounts.impatient = false
 	return view{levelFromData: l.env.onGround(baseFromWorld.Transform, stamp)}, nil
 }
 
@@ -87,7 +86,7 @@ func (l *landmarks) fromPosition(d *detection, v *view) (localization.Sighting, 
 	if distance < minRange || tf.Vector(d.position) == (tf.Vector{}) {
 		return localization.Sighting{}, ErrNoRange
 	}
-	s := localization.Sighting{ID: d.id, HasRange: true, HasBearing: true, Range: distance, Bearing: math.Atan2(p.Y, p.X)}
+	s := localization.Sighting{ID: d.id, HasRange: true, HasBearing: true, Range: distance, Bearing: math.Atan2(p.Y, p.X) * l.config.leftward()}
 	s.RangeVariance, s.BearingVariance = signedSquare(d.rangeSigma*unit), signedSquare(d.bearingSigma*l.config.radians())
 	if d.xx != 0 {
 		dataFromLevel := v.levelFromData.Rotation.Inverse()

@@ -16,10 +16,12 @@ const (
 	ErrAbsent       Refusal = "its covariance marks it absent or unused"
 	ErrGravity      Refusal = "gravity contradicts the mount"
 	ErrNoFix        Refusal = "no fix"
+	ErrNoStatus     Refusal = "the driver did not set its status"
 	ErrCoordinates  Refusal = "impossible latitude or longitude"
 	ErrFarFromDatum Refusal = "too far from the datum"
 	ErrNotAbsolute  Refusal = "in the odometry frame, which drifts"
 	ErrInMapFrame   Refusal = "in the map frame, not the sensor's"
+	ErrInWorldFrame Refusal = "in a world frame, with no transform at its stamp"
 	ErrUnevenLists  Refusal = "its lists differ in length"
 	ErrNoRange      Refusal = "range is zero or negative"
 )

@@ -1,0 +1,124 @@
+package adapter_test
+
+import (
+	"math"
+	"testing"
+
+	"landmark_ekf/internal/adapter"
+	"landmark_ekf/internal/tf"
+	"landmark_ekf/localization"
+)
+
+var located = header("map").with(values{
+	"pose.pose": place(3, 4, 0, 0, 0, 0), "pose.covariance[0]": 0.04, "pose.covariance[7]": 0.09, "pose.covariance[14]": 1e12, "pose.covariance[35]": 0.01,
+})
+
+func TestPoseTypes(t *testing.T) {
+	at := localization.Pose{X: 3, Y: 4}
+	for _, name := range []string{"geometry_msgs/PoseWithCovarianceStamped", "nav_msgs/Odometry"} {
+		r := newRig(t, newEnvironment(), adapter.Pose, name)
+		r.expect(located.with(values{"pose.covariance[1]": 0.02, "pose.covariance[11]": -0.01}),
+			&localization.PoseFix{Pose: at, Covariance: localization.Covariance{{0.04, 0.02}, {0.02, 0.09, -0.01}, {0, -0.01, 0.01}}})
+		r.expect(located.with(values{"pose.covariance[1]": 7}), &localization.PoseFix{Pose: at, Covariance: localization.Covariance{{0.04}, {0, 0.09}, {0, 0, 0.01}}})
+		for _, noYaw := range []values{{"pose.covariance[35]": 99999}, {"pose.pose": tf.Transform{Translation: tf.Vector{X: 3, Y: 4}}}} {
+			r.expect(located.with(noYaw), &localization.PoseFix{Pose: at, NoYaw: true, Covariance: localization.Covariance{{0.04}, {0, 0.09}}})
+		}
+		r.refuse(located.with(values{"pose.covariance[0]": -1}), adapter.ErrAbsent)
+		r.refuse(located.with(values{"pose.pose": tf.Transform{}}), adapter.ErrQuaternion)
+	}
+	r := newRig(t, newEnvironment(), adapter.Pose, "geometry_msgs/PoseStamped")
+	r.expect(header("/map").with(values{"pose": place(3, 4, 1, 0, 0, -2)}), &localization.PoseFix{Pose: localization.Pose{X: 3, Y: 4, Yaw: -2}})
+}
+
+func TestPoseOfAMarkerInAnotherFrame(t *testing.T) {
+	r := newRig(t, newEnvironment(), adapter.Pose, "nav_msgs/Odometry")
+	r.fix("marker", place(1, 0, 0.5, 0, 0, 0))
+	message := located.with(values{"header.frame_id": "mocap", "child_frame_id": "marker"})
+	r.refuse(message, adapter.ErrNoMount)
+	if err := r.env.Tree.SetStatic("map", "mocap", place(10, 0, 0, 0, 0, math.Pi/2)); err != nil {
+		t.Fatal(err)
+	}
+	// The base is 1 m behind the marker, so doubt in the heading swings it along x.
+	r.expect(message, &localization.PoseFix{
+		Pose: localization.Pose{X: 6, Y: 2, Yaw: math.Pi / 2}, Covariance: localization.Covariance{{0.10, 0, 0.01}, {0, 0.04}, {0.01, 0, 0.01}},
+	})
+}
+
+func TestPoseInAForeignOrDriftingFrame(t *testing.T) {
+	env := newEnvironment()
+	_, _ = newRig(t, env, adapter.Odometry, "nav_msgs/Odometry").send(driving)
+	r := newRig(t, env, adapter.Pose, "geometry_msgs/PoseStamped")
+	r.AssumeOnBase()
+	r.expect(header("world").with(values{"pose": place(1, 0, 0, 0, 0, 0)}), &localization.PoseFix{Pose: localization.Pose{X: 1}})
+	r.heard("taken to be the same frame")
+	r.refuse(header("odom").with(values{"pose": place(1, 0, 0, 0, 0, 0)}), adapter.ErrNotAbsolute)
+	r.heard("kind odometry")
+}
+
+func fixAt(latitude, longitude float64) values {
+	return header("base").with(values{"latitude": latitude, "longitude": longitude})
+}
+
+func (r *rig) locate(v values) *localization.PositionFix {
+	r.Helper()
+	got, err := r.send(v)
+	if err != nil {
+		r.Fatal(err)
+	}
+	return got[0].(*localization.PositionFix)
+}
+
+func TestGeodesy(t *testing.T) {
+	// On WGS 84 a degree of latitude is 110,574.3 m at the equator and 111,412.3 m at 60°; one of longitude is 111,319.5 m and 55,800.0 m.
+	for _, c := range []struct{ latitude, longitude, toLatitude, toLongitude, east, north float64 }{
+		{0, 10, 0.01, 10, 0, 1105.743},
+		{0, 179.995, 0, -179.995, 1113.195, 0},
+		{-60, -70, -60.001, -70, 0, -111.412},
+		{60, 350, 60, -9.999, 55.800, 0},
+	} {
+		r := newRig(t, newEnvironment(), adapter.GNSS, "sensor_msgs/NavSatFix", func(config *adapter.Config) { config.Datum = []float64{c.latitude, c.longitude} })
+		if got := r.locate(fixAt(c.toLatitude, c.toLongitude)); math.Hypot(got.X-c.east, got.Y-c.north) > 0.002 {
+			t.Errorf("%+v: got %.4f, %.4f", c, got.X, got.Y)
+		}
+	}
+}
+
+func TestFixWithATurnedMapAndAnAntenna(t *testing.T) {
+	r := newRig(t, newEnvironment(), adapter.GNSS, "sensor_msgs/NavSatFix", func(c *adapter.Config) { c.Datum, c.DatumYaw = []float64{0, 10}, math.Pi/2 })
+	r.fix("gps", place(-0.3, 0.1, 1, 0, 0, 2))
+	r.expect(fixAt(1e-4, 10).with(values{
+		"header.frame_id": "/gps", "altitude": math.NaN(), "position_covariance[0]": 1, "position_covariance[1]": 0.5, "position_covariance[4]": 4,
+	}), &localization.PositionFix{
+		X: 11.0574276, Covariance: [2][2]float64{{4, -0.5}, {-0.5, 1}}, Antenna: localization.Mount{Pose: localization.Pose{X: -0.3, Y: 0.1}, Z: 1},
+	})
+	r.heard("")
+	r.refuse(fixAt(10, 0), adapter.ErrFarFromDatum)
+	r.heard("[latitude, longitude]")
+}
+
+func TestTheFirstFixIsTheDatumOfEveryReceiver(t *testing.T) {
+	env := newEnvironment()
+	r, other := newRig(t, env, adapter.GNSS, "sensor_msgs/NavSatFix"), newRig(t, env, adapter.GNSS, "sensor_msgs/NavSatFix")
+	r.refuse(fixAt(0, 0), adapter.ErrNoFix)
+	r.refuse(fixAt(45, 7).with(values{"status.status": -1}), adapter.ErrNoFix)
+	r.refuse(fixAt(45, 7).with(values{"status.status": -2}), adapter.ErrNoStatus)
+	r.refuse(fixAt(45, 7).with(values{"position_covariance[0]": 1e6}), adapter.ErrAbsent)
+	r.refuse(fixAt(4530.1, 7), adapter.ErrCoordinates)
+	r.refuse(fixAt(math.NaN(), 7), adapter.ErrNotFinite)
+	r.expect(fixAt(45, 7).with(values{"altitude": 2000}), &localization.PositionFix{})
+	r.heard("datum to [45.000000000, 7.000000000]")
+	if got := other.locate(fixAt(45.001, 7)); math.Abs(got.Y-111.13) > 0.01 {
+		t.Errorf("the other receiver is at %v", got.Y)
+	}
+}
+
+func TestAWildFirstFixIsOutvoted(t *testing.T) {
+	r := newRig(t, newEnvironment(), adapter.GNSS, "sensor_msgs/NavSatFix")
+	r.locate(fixAt(-30, 100))
+	r.refuse(fixAt(45, 7), adapter.ErrFarFromDatum)
+	for range 3 {
+		r.expect(fixAt(45, 7), &localization.PositionFix{})
+	}
+	r.refuse(fixAt(-30, 100), adapter.ErrFarFromDatum)
+	r.expect(fixAt(45, 7), &localization.PositionFix{})
+}
