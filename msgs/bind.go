@@ -119,7 +119,18 @@ func List[T any](b *Binder, path string, slice *[]T, bind func(b *Binder, elemen
 		close: func() { *slice = append(*slice, *current) },
 		load:  func(i int) { *current = (*slice)[i] },
 	}
-	bind(&Binder{n.list.element, b.err}, current)
+	if bind(&Binder{n.list.element, b.err}, current); !n.list.element.holdsList() {
+		n.list.open = func() {} // there is no memory to reuse
+	}
+}
+
+func (n *node) holdsList() bool {
+	for _, child := range n.children {
+		if child.holdsList() {
+			return true
+		}
+	}
+	return n.list != nil
 }
 
 // At returns a binder whose paths start at the given field.

@@ -27,13 +27,27 @@ type detection struct {
 
 // fillFrom takes from an outer scope what d has not got.
 func (d *detection) fillFrom(outer *detection) {
-	d.id, d.frame = cmp.Or(d.id, outer.id), cmp.Or(d.frame, outer.frame)
-	d.stamp, d.seconds = cmp.Or(d.stamp, outer.stamp), cmp.Or(d.seconds, outer.seconds)
-	d.position = msgs.Vector3{X: cmp.Or(d.position.X, outer.position.X), Y: cmp.Or(d.position.Y, outer.position.Y), Z: cmp.Or(d.position.Z, outer.position.Z)}
-	d.rng, d.bearing, d.elevation = cmp.Or(d.rng, outer.rng), cmp.Or(d.bearing, outer.bearing), cmp.Or(d.elevation, outer.elevation)
-	d.rangeSigma, d.bearingSigma = cmp.Or(d.rangeSigma, outer.rangeSigma), cmp.Or(d.bearingSigma, outer.bearingSigma)
+	fill(&d.id, outer.id)
+	fill(&d.frame, outer.frame)
+	fill(&d.stamp, outer.stamp)
+	fill(&d.seconds, outer.seconds)
+	fill(&d.position.X, outer.position.X)
+	fill(&d.position.Y, outer.position.Y)
+	fill(&d.position.Z, outer.position.Z)
+	fill(&d.rng, outer.rng)
+	fill(&d.bearing, outer.bearing)
+	fill(&d.elevation, outer.elevation)
+	fill(&d.rangeSigma, outer.rangeSigma)
+	fill(&d.bearingSigma, outer.bearingSigma)
 	if d.xx == 0 {
 		d.xx, d.xy, d.xz, d.yy, d.yz, d.zz = outer.xx, outer.xy, outer.xz, outer.yy, outer.yz, outer.zz
+	}
+}
+
+func fill[T string | int64 | float64](v *T, outer T) {
+	var zero T
+	if *v == zero {
+		*v = outer
 	}
 }
 

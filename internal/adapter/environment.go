@@ -33,7 +33,7 @@ func (e *Environment) follow(odometry *Adapter) bool {
 // attitudes has one edge: from the point of the map plane under the base, with the base's heading, to the base.
 const groundFrame, raisedFrame = "ground", "base"
 
-func (e *Environment) noteAttitude(stamp localization.Time, odomFromBase tf.Transform) {
+func (e *Environment) noteAttitude(stamp localization.Time, odomFromBase *tf.Transform) {
 	q, height := odomFromBase.Rotation, odomFromBase.Translation.Z
 	if e.tilts = e.tilts || q.X != 0 || q.Y != 0 || height != 0; e.tilts {
 		tilt := tf.FromYaw(-q.Yaw()).Compose(q)

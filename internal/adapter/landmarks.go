@@ -1,8 +1,8 @@
 package adapter
 
 import (
+	"cmp"
 	"math"
-	"slices"
 
 	"landmark_ekf/internal/tf"
 	"landmark_ekf/localization"
@@ -20,6 +20,7 @@ type landmarks struct {
 	variables  detections
 	identities identities
 
+	lastView   lastView
 	detections []detection
 	groups     []group
 	reading    localization.Sightings
@@ -121,11 +122,10 @@ func (l *landmarks) findGroups() error {
 			count++
 		}
 		l.header.Stamp = first.stamp
-		view, err := l.viewFrom(first.frame, l.Stamp())
-		if err != nil {
+		l.groups, rest = append(l.groups, group{stamp: l.Stamp(), detections: rest[:count]}), rest[count:]
+		if err := l.setView(&l.groups[len(l.groups)-1].view, first.frame, l.Stamp()); err != nil {
 			return err
 		}
-		l.groups, rest = append(l.groups, group{l.Stamp(), rest[:count], view}), rest[count:]
 	}
 	return nil
 }
@@ -135,34 +135,37 @@ func (l *landmarks) setReading(g *group) (fault error) {
 	r := &l.reading
 	r.Mount, r.Range, r.List = g.view.mount, l.rangeKind(g.detections), r.List[:0]
 	for i := range g.detections {
-		var s localization.Sighting
+		d := &g.detections[i]
+		r.List = append(r.List, localization.Sighting{ID: d.id})
+		s := &r.List[len(r.List)-1]
 		var err error
 		if l.fields.isCartesian() {
-			s, err = l.fromPosition(&g.detections[i], &g.view)
+			err = l.fromPosition(s, d, &g.view)
 		} else {
-			s, err = l.fromAngles(&g.detections[i], &g.view, r.Range == localization.RangePlanar)
+			err = l.fromAngles(s, d, &g.view, r.Range == localization.RangePlanar)
 		}
-		if err == nil && l.config.MaxRange > 0 && s.Range > l.config.MaxRange {
-			continue
+		tooFar := l.config.MaxRange > 0 && s.Range > l.config.MaxRange
+		if err == nil && !tooFar {
+			err = l.keepWanted(s)
 		}
-		if err == nil {
-			err = l.keepWanted(&s)
+		if err != nil || tooFar {
+			r.List, fault = r.List[:len(r.List)-1], cmp.Or(err, fault)
 		}
-		if err != nil {
-			fault = err
-			continue
-		}
-		r.List = append(r.List, s)
 	}
 	return fault
 }
 
 func (l *landmarks) rangeKind(detections []detection) localization.RangeKind {
-	switch {
-	case l.fields.isCartesian(), slices.ContainsFunc(detections, func(d detection) bool { return d.elevation != 0 }):
+	if l.fields.isCartesian() {
 		return localization.RangePlanar
-	case l.fields.Bearing == "":
+	}
+	if l.fields.Bearing == "" {
 		return localization.RangeSlant
+	}
+	for i := range detections {
+		if detections[i].elevation != 0 {
+			return localization.RangePlanar
+		}
 	}
 	return localization.RangeUnstated
 }

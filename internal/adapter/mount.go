@@ -1,6 +1,7 @@
 package adapter
 
 import (
+	"cmp"
 	"math"
 	"time"
 
@@ -28,13 +29,14 @@ type placed struct {
 
 // mounts is what an adapter remembers of where its sensor sits.
 type mounts struct {
-	given     *tf.Transform
-	impatient bool // the wait for a frame to appear in TF is over
-	hurried   bool // so is the wait for a transform of the very instant, until one is on time again
-	wasLate   bool // the message in hand had no such transform
-	sought    string
-	last      placed
-	joints    map[string]joint // by frame, for those that TF gives with stamps
+	given         *placed
+	impatient     bool // the wait for a frame to appear in TF is over
+	hurried       bool // so is the wait for a transform of the very instant, until one is on time again
+	wasLate       bool // the message in hand had no such transform
+	sought        string
+	last          *placed
+	found, stated placed           // what last may point to
+	joints        map[string]joint // by frame, for those that TF gives with stamps
 }
 
 // joint tells a mount that moves, for which the transform of the very instant is worth waiting for,
@@ -50,90 +52,98 @@ const (
 )
 
 func newMounts(parameter []float64) mounts {
-	m := mounts{last: placed{Transform: tf.Identity}, joints: map[string]joint{}}
+	m := mounts{last: &onBase, joints: map[string]joint{}}
 	if len(parameter) > 0 {
 		var v [6]float64
 		copy(v[:], parameter)
-		m.given = &tf.Transform{Translation: tf.Vector{X: v[0], Y: v[1], Z: v[2]}, Rotation: tf.FromRPY(v[3], v[4], v[5])}
+		m.given = &placed{tf.Transform{Translation: tf.Vector{X: v[0], Y: v[1], Z: v[2]}, Rotation: tf.FromRPY(v[3], v[4], v[5])}, byParameter}
 	}
 	return m
 }
 
+// The places that need no memory of their own. A place is passed by address, since copying it cost a third of a message.
+var (
+	onBase        = placed{tf.Identity, byTF}
+	assumedOnBase = placed{tf.Identity, byAssumption}
+)
+
 // mount places a frame on the base: by the parameter, else TF at the stamp, else the message's own word, which may be nil.
-func (a *Adapter) mount(frame string, stamp localization.Time, stated *msgs.Pose) (placed, error) {
-	a.mounts.sought = frame
-	place, err := a.findMount(frame, stamp, stated)
-	if err == nil {
-		a.mounts.last = place
+// The result is valid until the next call.
+func (a *Adapter) mount(frame string, stamp localization.Time, stated *msgs.Pose) (place *placed, err error) {
+	m := &a.mounts
+	m.sought = frame
+	switch {
+	case m.given != nil:
+		place = m.given
+	case frame == "" || frame == a.env.Base:
+		place = cmp.Or(m.read(stated), &onBase)
+	default:
+		if place, err = a.lookUp(frame, stamp, stated); err != nil {
+			return nil, err
+		}
 	}
-	return place, err
+	m.last = place
+	return place, nil
 }
 
-func (a *Adapter) findMount(frame string, stamp localization.Time, stated *msgs.Pose) (placed, error) {
-	if a.mounts.given != nil {
-		return placed{*a.mounts.given, byParameter}, nil
-	}
-	fallback, isStated := statedMount(stated)
-	if frame == "" || frame == a.env.Base {
-		return fallback, nil
-	}
+func (a *Adapter) lookUp(frame string, stamp localization.Time, pose *msgs.Pose) (*placed, error) {
+	m := &a.mounts
 	found, ok := a.env.Tree.Lookup(a.env.Base, frame, stamp)
+	m.found.Transform, m.found.origin = found.Transform, byTF
 	switch {
 	case ok && found.Static:
-		if isStated && isCentred(found.Transform) && !isCentred(fallback.Transform) {
-			// The frame is another name for the robot's body, as base_link is beside base_footprint.
-			return placed{found.Compose(fallback.Transform), byMessage}, nil
+		// A frame over the base may be another name for the robot's body, as base_link is beside base_footprint.
+		if pose != nil && isCentred(&m.found.Transform) && m.read(pose) != nil && !isCentred(&m.stated.Transform) {
+			m.found = placed{found.Compose(m.stated.Transform), byMessage}
 		}
-		return placed{found.Transform, byTF}, nil
+		return &m.found, nil
 	case frame == a.env.Map || a.env.isOdomFrame(frame) || ok && a.env.isAboveBase(frame):
-		if isStated {
-			return fallback, nil
-		}
-		return placed{found.Transform, inWorld}, nil
+		m.found.origin = inWorld
+		return cmp.Or(m.read(pose), &m.found), nil
 	case ok:
-		return placed{found.Transform, byTF}, a.mounts.awaitJoint(frame, found)
-	case isStated:
-		return fallback, nil
-	case !a.mounts.impatient:
-		return fallback, ErrNoMount
+		return &m.found, m.awaitJoint(frame, found)
+	case m.read(pose) != nil:
+		return &m.stated, nil
+	case !m.impatient:
+		return nil, ErrNoMount
 	}
 	if a.env.Base != "" && a.once("assumed") {
 		a.sayf("TF does not join %q to %q, so the sensor is taken to be on the base: publish that transform, or set the sensor's mount", frame, a.env.Base)
 	}
-	return placed{tf.Identity, byAssumption}, nil
+	return &assumedOnBase, nil
 }
 
 // bodyMount is mount for a sensor whose readings can only be in its own axes, so that a frame fixed to the world is a wrong label.
-func (a *Adapter) bodyMount(frame string, stamp localization.Time, stated *msgs.Pose) (placed, error) {
+func (a *Adapter) bodyMount(frame string, stamp localization.Time, stated *msgs.Pose) (*placed, error) {
 	place, err := a.mount(frame, stamp, stated)
-	if place.origin == inWorld {
+	if err == nil && place.origin == inWorld {
 		if a.once("mislabelled") {
 			a.sayf("its messages are labelled %q, which is not on the robot, so the sensor is taken to be on the base: set its frame or its mount", frame)
 		}
-		place = placed{tf.Identity, byAssumption}
-		a.mounts.last = place
+		place, a.mounts.last = &assumedOnBase, &assumedOnBase
 	}
 	return place, err
 }
 
-// statedMount reads a message's own mount. An identity states nothing, since that is what an unfilled pose holds.
-func statedMount(pose *msgs.Pose) (mount placed, isStated bool) {
-	if pose != nil {
-		stated := transformOf(pose)
-		if stated.Rotation == (tf.Rotation{}) {
-			stated.Rotation = tf.NoRotation
-		}
-		if stated != tf.Identity {
-			if stated, ok := stated.Normalized(); ok {
-				return placed{stated, byMessage}, true
-			}
-		}
+// read returns a message's own mount, or nil. An identity states nothing, since that is what an unfilled pose holds.
+func (m *mounts) read(pose *msgs.Pose) *placed {
+	if pose == nil {
+		return nil
 	}
-	return placed{tf.Identity, byTF}, false
+	stated := transformOf(pose)
+	if stated.Rotation == (tf.Rotation{}) {
+		stated.Rotation = tf.NoRotation
+	}
+	stated, ok := stated.Normalized()
+	if !ok || stated == tf.Identity {
+		return nil
+	}
+	m.stated = placed{stated, byMessage}
+	return &m.stated
 }
 
 // isCentred reports whether a transform at most changes the height.
-func isCentred(t tf.Transform) bool {
+func isCentred(t *tf.Transform) bool {
 	const tolerance = 1e-6
 	return math.Abs(t.Translation.X)+math.Abs(t.Translation.Y) < tolerance && math.Abs(t.Rotation.W) > 1-tolerance*tolerance
 }
@@ -169,7 +179,7 @@ func (m *mounts) mayWait() bool {
 // alike reports whether two transforms differ by no more than rounding does.
 func alike(a, b tf.Transform) bool {
 	between := a.Inverse().Compose(b)
-	return isCentred(between) && math.Abs(between.Translation.Z) < 1e-6
+	return isCentred(&between) && math.Abs(between.Translation.Z) < 1e-6
 }
 
 func transformOf(pose *msgs.Pose) tf.Transform {

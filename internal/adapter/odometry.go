@@ -65,14 +65,14 @@ func (o *odometry) convert(emit Emit) error {
 	o.env.now = o.Stamp()
 	if o.reading.HasPose && o.env.follow(o.Adapter) {
 		o.env.odomFrame = tf.Name(o.header.Frame)
-		o.env.noteAttitude(o.Stamp(), o.odomFromBase)
+		o.env.noteAttitude(o.Stamp(), &o.odomFromBase)
 	}
 	emit(o.Stamp(), &o.reading)
 	return nil
 }
 
 // childMount places the frame whose motion the message describes.
-func (o *odometry) childMount() (tf.Transform, error) {
+func (o *odometry) childMount() (*placed, error) {
 	frame := o.header.Frame
 	if o.typeHasPose {
 		frame = o.child
@@ -80,23 +80,21 @@ func (o *odometry) childMount() (tf.Transform, error) {
 	if frame = o.frameOr(frame); o.env.Base == "" {
 		frame = "" // this message is about to name the base
 	}
-	mount, err := o.bodyMount(frame, o.Stamp(), nil)
-	return mount.Transform, err
+	return o.bodyMount(frame, o.Stamp(), nil)
 }
 
-func (o *odometry) setTwist(baseFromChild tf.Transform) {
+func (o *odometry) setTwist(baseFromChild *placed) {
 	linear, angular := tf.Vector(o.twist.Linear), tf.Vector(o.twist.Angular)
-	forward, left, up := xAxis, yAxis, zAxis // the base's axes in the child frame
-	if baseFromChild != tf.Identity {
-		q := baseFromChild.Rotation
-		angular = q.Apply(angular)
-		linear = q.Apply(linear).Sub(angular.Cross(baseFromChild.Translation))
-		forward, left, up = q.Inverse().Apply(xAxis), q.Inverse().Apply(yAxis), q.Inverse().Apply(zAxis)
-	}
-	variance := localization.Twist{
-		Forward:  along(forward, o.linearVariance, hugeVariance),
-		Sideways: along(left, o.linearVariance, hugeVariance),
-		Turn:     along(up, o.angularVariance, hugeVariance),
+	variance := localization.Twist{Forward: orUnused(o.linearVariance[0]), Sideways: orUnused(o.linearVariance[1]), Turn: orUnused(o.angularVariance[2])}
+	if baseFromChild != &onBase {
+		childFromBase := baseFromChild.Rotation.Inverse()
+		angular = baseFromChild.Rotation.Apply(angular)
+		linear = baseFromChild.Rotation.Apply(linear).Sub(angular.Cross(baseFromChild.Translation))
+		variance = localization.Twist{
+			Forward:  along(childFromBase.Apply(xAxis), o.linearVariance, hugeVariance),
+			Sideways: along(childFromBase.Apply(yAxis), o.linearVariance, hugeVariance),
+			Turn:     along(childFromBase.Apply(zAxis), o.angularVariance, hugeVariance),
+		}
 	}
 	if o.linearVariance[0] < 0 || variance.Forward == unusedVariance && variance.Turn == unusedVariance {
 		return
@@ -108,21 +106,22 @@ func (o *odometry) setTwist(baseFromChild tf.Transform) {
 	o.reading.Twist = localization.Twist{Forward: linear.X, Sideways: linear.Y, Turn: angular.Z}
 }
 
-func (o *odometry) setPose(baseFromChild tf.Transform) error {
+func (o *odometry) setPose(baseFromChild *placed) error {
 	// A pose's variance may have grown huge honestly, and its increments are then still good.
 	// So a huge one only yields to a twist that vouches for itself.
 	twistVouches := o.reading.HasTwist && o.reading.TwistVariance.Forward > 0
 	if o.pose == (msgs.Pose{}) || o.poseVariance[0] < 0 || o.poseVariance[0] >= hugePositionVariance && twistVouches {
 		return nil
 	}
-	odomFromChild, ok := transformOf(&o.pose).Normalized()
+	rotation, ok := tf.Rotation(o.pose.Orientation).Normalized()
 	if !ok {
 		return ErrQuaternion
 	}
-	if o.odomFromBase = odomFromChild; baseFromChild != tf.Identity {
-		o.odomFromBase = odomFromChild.Compose(baseFromChild.Inverse())
+	pose := &o.odomFromBase
+	if pose.Translation, pose.Rotation = tf.Vector(o.pose.Position), rotation; baseFromChild != &onBase {
+		*pose = pose.Compose(baseFromChild.Inverse())
 	}
-	o.reading.HasPose, o.reading.Pose = true, o.odomFromBase.Planar()
+	o.reading.HasPose, o.reading.Pose = true, localization.Pose{X: pose.Translation.X, Y: pose.Translation.Y, Yaw: pose.Rotation.Yaw()}
 	return nil
 }
 

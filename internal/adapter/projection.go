@@ -6,6 +6,7 @@ import (
 
 	"landmark_ekf/internal/tf"
 	"landmark_ekf/localization"
+	"landmark_ekf/msgs"
 )
 
 // This file projects a detection onto the plane. The estimator's sensor frame is level, sits where the sensor does,
@@ -26,18 +27,35 @@ func looksOptical(baseFromFrame tf.Rotation) bool {
 	return math.Abs(baseFromFrame.Apply(yAxis).Z) > 0.5
 }
 
-func (l *landmarks) viewFrom(frame string, stamp localization.Time) (view, error) {
-	findMount := l.bodyMount
+// lastView spares a sensor that has not moved the trigonometry.
+type lastView struct {
+	frame string
+	place placed
+	view  view
+}
+
+func (l *landmarks) setView(v *view, frame string, stamp localization.Time) (err error) {
+	var place *placed
 	if l.fields.isCartesian() {
-		findMount = l.mount
+		place, err = l.mount(frame, stamp, l.variables.mount)
+	} else {
+		place, err = l.bodyMount(frame, stamp, l.variables.mount)
 	}
-	place, err := findMount(frame, stamp, l.variables.mount)
 	if err != nil {
-		return view{}, err
+		return err
 	}
 	if place.origin == inWorld {
-		return l.viewOfWorld(frame, stamp)
+		*v, err = l.viewOfWorld(frame, stamp)
+		return err
 	}
+	if last := &l.lastView; l.env.tilts || last.frame != frame || last.place != *place {
+		*last = lastView{frame, *place, l.viewFrom(place, frame, stamp)}
+	}
+	*v = l.lastView.view
+	return nil
+}
+
+func (l *landmarks) viewFrom(place *placed, frame string, stamp localization.Time) view {
 	// The body is the sensor with x forward. Angles are always measured from it, whichever frame the message names.
 	baseFromBody, bodyFromData := place.Transform, tf.NoRotation
 	optical := l.config.Axes == "optical"
@@ -55,7 +73,7 @@ func (l *landmarks) viewFrom(frame string, stamp localization.Time) (view, error
 		v.levelFromData.Rotation = tf.FromYaw(-v.mount.Yaw).Compose(q).Compose(bodyFromData)
 	}
 	v.isLevel = v.levelFromData == tf.Identity
-	return v, nil
+	return v
 }
 
 // viewOfWorld serves a detector that has already moved its positions into the odometry frame: they are moved back to the base.
@@ -76,17 +94,17 @@ func (l *landmarks) viewOfWorld(frame string, stamp localization.Time) (view, er
 // minRange is the least distance in the plane at which a bearing means anything.
 const minRange = 1e-6 // m
 
-func (l *landmarks) fromPosition(d *detection, v *view) (localization.Sighting, error) {
+func (l *landmarks) fromPosition(s *localization.Sighting, d *detection, v *view) error {
 	if !finiteVector(d.position) {
-		return localization.Sighting{}, ErrNotFinite
+		return ErrNotFinite
 	}
 	unit := l.config.metres()
 	p := v.levelFromData.Apply(tf.Vector(d.position).Scale(unit))
 	distance := math.Sqrt(p.X*p.X + p.Y*p.Y)
-	if distance < minRange || tf.Vector(d.position) == (tf.Vector{}) {
-		return localization.Sighting{}, ErrNoRange
+	if distance < minRange || d.position == (msgs.Vector3{}) {
+		return ErrNoRange
 	}
-	s := localization.Sighting{ID: d.id, HasRange: true, HasBearing: true, Range: distance, Bearing: math.Atan2(p.Y, p.X) * l.config.leftward()}
+	s.HasRange, s.HasBearing, s.Range, s.Bearing = true, true, distance, math.Atan2(p.Y, p.X)*l.config.leftward()
 	s.RangeVariance, s.BearingVariance = signedSquare(d.rangeSigma*unit), signedSquare(d.bearingSigma*l.config.radians())
 	if d.xx != 0 {
 		dataFromLevel := v.levelFromData.Rotation.Inverse()
@@ -97,7 +115,7 @@ func (l *landmarks) fromPosition(d *detection, v *view) (localization.Sighting, 
 			s.BearingVariance /= distance * distance
 		}
 	}
-	return s, nil
+	return nil
 }
 
 // varianceAlong returns the variance of the position in a direction, in m².
@@ -111,22 +129,19 @@ func (d *detection) varianceAlong(u tf.Vector, unit float64) float64 {
 }
 
 // fromAngles projects the range only if flatten is set: without an elevation, nothing says how much of it is height.
-func (l *landmarks) fromAngles(d *detection, v *view, flatten bool) (localization.Sighting, error) {
+func (l *landmarks) fromAngles(s *localization.Sighting, d *detection, v *view, flatten bool) error {
 	if !finite(d.rng, d.bearing, d.elevation) {
-		return localization.Sighting{}, ErrNotFinite
+		return ErrNotFinite
 	}
 	metres, radians := l.config.metres(), l.config.radians()
-	s := localization.Sighting{
-		ID: d.id, HasRange: d.rng > 0, HasBearing: l.fields.Bearing != "",
-		Range: d.rng * metres, RangeVariance: signedSquare(d.rangeSigma * metres),
-		Bearing: d.bearing * radians * l.config.leftward(), BearingVariance: signedSquare(d.bearingSigma * radians),
-	}
+	s.HasRange, s.Range, s.RangeVariance = d.rng > 0, d.rng*metres, signedSquare(d.rangeSigma*metres)
+	s.HasBearing, s.Bearing, s.BearingVariance = l.fields.Bearing != "", d.bearing*radians*l.config.leftward(), signedSquare(d.bearingSigma*radians)
 	// A bearing beside a range of zero is all that the sensor knows. Two zeros are an empty entry.
 	if l.fields.Range != "" && l.config.Use != "bearing" && (d.rng < 0 || d.rng == 0 && d.bearing == 0) {
-		return s, ErrNoRange
+		return ErrNoRange
 	}
 	if v.isLevel && !flatten {
-		return s, nil // not wrapped, so that degrees taken for radians can be recognized
+		return nil // not wrapped, so that degrees taken for radians can be recognized
 	}
 	elevation := d.elevation * radians
 	if l.pitchDown {
@@ -138,7 +153,7 @@ func (l *landmarks) fromAngles(d *detection, v *view, flatten bool) (localizatio
 	if s.Bearing = math.Atan2(direction.Y, direction.X); flatten {
 		s.Range *= math.Hypot(direction.X, direction.Y)
 	}
-	return s, nil
+	return nil
 }
 
 // signedSquare turns a standard deviation into a variance, and keeps the sign that marks a quantity absent.

@@ -17,6 +17,14 @@ const (
 
 func usable(variance, huge float64) bool { return variance >= 0 && variance < huge }
 
+// orUnused takes the variance of an angle or a rate.
+func orUnused(variance float64) float64 {
+	if usable(variance, hugeVariance) {
+		return variance
+	}
+	return unusedVariance
+}
+
 // maxMagnitude is beyond anything measured, and small enough that products of such numbers stay finite.
 const maxMagnitude = 1e12
 
@@ -29,7 +37,9 @@ func finite(values ...float64) bool {
 	return true
 }
 
-func finiteVector(v msgs.Vector3) bool { return finite(v.X, v.Y, v.Z) }
+func finiteVector(v msgs.Vector3) bool {
+	return math.Abs(v.X)+math.Abs(v.Y)+math.Abs(v.Z) <= maxMagnitude
+}
 
 func finitePose(p *msgs.Pose) bool {
 	return finiteVector(p.Position) && finite(p.Orientation.X, p.Orientation.Y, p.Orientation.Z, p.Orientation.W)
