@@ -188,19 +188,31 @@ func (f *file) channel(id uint32) *Topic {
 	return nil
 }
 
-// adopt makes blocks the file's contents. Messages of channels that nothing defines are lost.
+// adopt makes blocks the file's contents.
 func (f *file) adopt(blocks []*block) {
 	f.blocks, f.span, f.uncounted = blocks, span{}, 0
+	f.loss.add(f.nameless(blocks))
 	for _, b := range blocks {
 		for _, t := range b.tallies {
-			if f.channel(t.channel) == nil {
-				f.loss.messages += int64(t.count)
-			} else {
+			if f.channel(t.channel) != nil {
 				f.counts[t.channel] += int64(t.count)
 			}
 		}
 		f.span.join(b.span)
 	}
+}
+
+// nameless is the loss of the messages on channels that nothing defines.
+func (f *file) nameless(blocks []*block) loss {
+	var messages int64
+	for _, b := range blocks {
+		for _, t := range b.tallies {
+			if f.channel(t.channel) == nil {
+				messages += int64(t.count)
+			}
+		}
+	}
+	return loss{messages: messages, nameless: messages}
 }
 
 func (f *file) total() int64 {

@@ -14,6 +14,7 @@ type loss struct {
 	first    int64 // offset of the first such place, or 0 if unknown
 	bytes    int64 // that could not be read
 	messages int64 // known to be lost; there may be more
+	nameless int64 // of those, the ones whose topic nothing defines
 	suspect  int64 // messages delivered from uncompressed chunks that fail their checksum
 }
 
@@ -27,6 +28,7 @@ func (l *loss) add(other loss) {
 	l.places += other.places
 	l.bytes += other.bytes
 	l.messages += other.messages
+	l.nameless += other.nameless
 	l.suspect += other.suspect
 }
 
@@ -47,6 +49,9 @@ func (l loss) describe(f *file) string {
 	}
 	if l.messages > 0 {
 		costs = append(costs, "at least "+messageCount(l.messages)+" lost")
+	}
+	if l.nameless > 0 {
+		costs = append(costs, "nothing says any more which topic "+messageCount(l.nameless)+" belonged to")
 	}
 	if l.suspect > 0 {
 		costs = append(costs, "a checksum fails, so some of "+messageCount(l.suspect)+" may be altered")

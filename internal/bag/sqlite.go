@@ -53,17 +53,21 @@ func (f *file) describeSQLite(db *database) error {
 		return err
 	}
 	switch {
-	case !tables["table messages"] && !tables["table topics"]:
+	case len(tables) > 0 && !tables["table messages"] && !tables["table topics"]:
 		return refusalError{errors.New("it is an SQLite database, but not a bag: it has no tables of topics and messages")}
 	case !tables["table messages"] || !tables["table topics"]:
 		return errInconsistent
-	case !tables["index timestamp_idx"]:
+	}
+	var rows, first, last int64
+	if err := db.QueryRow("SELECT count(*) FROM messages").Scan(&rows); err != nil {
+		return err
+	}
+	if !tables["index timestamp_idx"] {
+		f.uncounted = rows
 		return errNoTimeIndex
 	}
-
-	var rows, first, last int64
-	if err := db.QueryRow(`SELECT (SELECT count(*) FROM messages),
-		ifnull((SELECT min(timestamp) FROM messages), 0), ifnull((SELECT max(timestamp) FROM messages), 0)`).Scan(&rows, &first, &last); err != nil {
+	if err := db.QueryRow(`SELECT ifnull((SELECT min(timestamp) FROM messages), 0),
+		ifnull((SELECT max(timestamp) FROM messages), 0)`).Scan(&first, &last); err != nil {
 		return err
 	}
 	var topics topicTables

@@ -25,7 +25,7 @@ func (f *file) salvageSQLite() error {
 	if err := s.topics.define(f); err != nil {
 		return err
 	}
-	if f.loss != (loss{}) || s.loss != (loss{}) {
+	if f.loss != (loss{}) || s.loss != (loss{}) || s.rows < f.uncounted {
 		f.loss.add(s.missing(f.uncounted))
 	}
 	f.adopt(s.blocks)
@@ -37,13 +37,7 @@ func (f *file) salvageRest(last rowKey, b *batch) error {
 	s, err := f.scanPages(last)
 	b.more, b.loss = s.blocks, s.missing(f.total())
 	b.loss.places = max(b.loss.places, 1)
-	for _, block := range s.blocks {
-		for _, t := range block.tallies {
-			if f.channel(t.channel) == nil {
-				b.loss.messages += int64(t.count)
-			}
-		}
-	}
+	b.loss.add(f.nameless(s.blocks))
 	return err
 }
 

@@ -2,6 +2,7 @@ package safefile
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -23,6 +24,9 @@ type draft struct {
 var unfinished sync.Map
 
 func newDraft(name string) (*draft, error) {
+	if name == "" {
+		return nil, errors.New("the name is empty")
+	}
 	destination, err := resolve(name)
 	if err != nil {
 		return nil, err

@@ -12,6 +12,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/unix"
 )
 
 // Output is a file or folder that is being written.
@@ -63,7 +68,12 @@ func Create(path string) (*File, error) {
 
 func (f *File) open() (err error) {
 	earlier, _ := os.Stat(f.name)
-	switch {
+	switch descriptor, named := descriptorNamed(f.name); {
+	case named: // it may be redirected to a file, which a rename would take from under the shell
+		if descriptor, err = unix.FcntlInt(uintptr(descriptor), unix.F_DUPFD_CLOEXEC, 0); err == nil {
+			f.file = os.NewFile(uintptr(descriptor), f.name)
+		}
+		return err
 	case earlier == nil:
 	case earlier.IsDir():
 		return errors.New("it is a folder")
@@ -78,6 +88,15 @@ func (f *File) open() (err error) {
 		_ = f.file.Chmod(earlier.Mode().Perm()) // FAT on a memory stick has no permissions to keep
 	}
 	return err
+}
+
+func descriptorNamed(path string) (int, bool) {
+	if standard := slices.Index([]string{"/dev/stdout", "/dev/stderr"}, path); standard >= 0 {
+		return 1 + standard, true
+	}
+	number, found := strings.CutPrefix(path, "/dev/fd/")
+	descriptor, err := strconv.Atoi(number)
+	return descriptor, found && err == nil
 }
 
 // WriteFile writes data to path, whole or not at all.

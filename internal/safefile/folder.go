@@ -36,10 +36,14 @@ func CreateFolder(path string, replaceable func(path string) error) (*Folder, er
 
 // occupied reports whether the destination has contents, with an error unless they may be replaced.
 func (f *Folder) occupied() (bool, error) {
-	if info, _ := os.Stat(f.name); info == nil {
+	info, _ := os.Stat(f.name)
+	switch working, _ := os.Stat("."); {
+	case info == nil:
 		return false, nil
-	} else if !info.IsDir() {
+	case !info.IsDir():
 		return true, errors.New("it is a file, not a folder; choose another name")
+	case os.SameFile(info, working): // the user's shell would be left in a folder that is gone
+		return true, errors.New("it is the working folder; name a new folder inside it")
 	}
 	entries, err := os.ReadDir(f.name)
 	if err != nil || len(entries) == 0 {
