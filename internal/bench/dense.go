@@ -1,0 +1,80 @@
+package main
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/mat"
+)
+
+const denseStates = 16
+
+// denseEKF is the baseline: a textbook filter of 16 states on mat.Dense, with its matrices allocated once.
+// Only the first three states mean anything, but dense products cost the same whatever they hold.
+type denseEKF struct {
+	x, correction, innovation   *mat.VecDense
+	p, f, q, h, r, identity     *mat.Dense
+	square, keep, pht, gain, kr *mat.Dense
+	s, sInverse                 *mat.Dense
+}
+
+func newDenseEKF() *denseEKF {
+	const n = denseStates
+	diagonal := func(size int, value float64) *mat.Dense {
+		m := mat.NewDense(size, size, nil)
+		for i := range size {
+			m.Set(i, i, value)
+		}
+		return m
+	}
+	e := &denseEKF{
+		x: mat.NewVecDense(n, nil), correction: mat.NewVecDense(n, nil), innovation: mat.NewVecDense(2, nil),
+		p: diagonal(n, 1), f: diagonal(n, 1), q: diagonal(n, 1e-4), h: mat.NewDense(2, n, nil), r: diagonal(2, 1e-2), identity: diagonal(n, 1),
+		square: diagonal(n, 0), keep: diagonal(n, 0), pht: mat.NewDense(n, 2, nil), gain: mat.NewDense(n, 2, nil), kr: mat.NewDense(n, 2, nil),
+		s: diagonal(2, 0), sInverse: diagonal(2, 0),
+	}
+	// Calibration states couple to everything. Zeros here would let gonum skip work that a real filter has.
+	e.p.Apply(func(_, _ int, v float64) float64 { return v + 0.01 }, e.p)
+	return e
+}
+
+// predict drives a distance and then turns.
+func (e *denseEKF) predict(distance, turn float64) {
+	sin, cos := math.Sincos(e.x.AtVec(2))
+	e.x.SetVec(0, e.x.AtVec(0)+distance*cos)
+	e.x.SetVec(1, e.x.AtVec(1)+distance*sin)
+	e.x.SetVec(2, e.x.AtVec(2)+turn)
+	e.f.Set(0, 2, -distance*sin)
+	e.f.Set(1, 2, distance*cos)
+	e.square.Mul(e.f, e.p)
+	e.p.Mul(e.square, e.f.T())
+	e.p.Add(e.p, e.q)
+}
+
+// sight fuses the range and bearing of a landmark at (x, y), with the covariance in Joseph form.
+func (e *denseEKF) sight(x, y, distance, bearing float64) error {
+	dx, dy := x-e.x.AtVec(0), y-e.x.AtVec(1)
+	expected := math.Hypot(dx, dy)
+	e.innovation.SetVec(0, distance-expected)
+	e.innovation.SetVec(1, math.Remainder(bearing-math.Atan2(dy, dx)+e.x.AtVec(2), 2*math.Pi))
+	copy(e.h.RawRowView(0), []float64{-dx / expected, -dy / expected, 0})
+	copy(e.h.RawRowView(1), []float64{dy / (expected * expected), -dx / (expected * expected), -1})
+
+	e.pht.Mul(e.p, e.h.T())
+	e.s.Mul(e.h, e.pht)
+	e.s.Add(e.s, e.r)
+	if err := e.sInverse.Inverse(e.s); err != nil {
+		return err
+	}
+	e.gain.Mul(e.pht, e.sInverse)
+	e.correction.MulVec(e.gain, e.innovation)
+	e.x.AddVec(e.x, e.correction)
+
+	e.keep.Mul(e.gain, e.h)
+	e.keep.Sub(e.identity, e.keep)
+	e.square.Mul(e.keep, e.p)
+	e.p.Mul(e.square, e.keep.T())
+	e.kr.Mul(e.gain, e.r)
+	e.square.Mul(e.kr, e.gain.T())
+	e.p.Add(e.p, e.square)
+	return nil
+}
