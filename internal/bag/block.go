@@ -1,7 +1,6 @@
 package bag
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"slices"
@@ -62,13 +61,13 @@ func (s selection) count(b *block) (messages int64) {
 type loader struct {
 	selection
 	expander
-	window   window
-	expanded []byte
-	records  [2]record
+	window  window
+	records [2]record
 }
 
 // batch is the wanted messages of a block.
 type batch struct {
+	size    int64 // of the block
 	data    []byte
 	entries []entry
 	loss    loss
@@ -86,26 +85,37 @@ func oversized(topic *Topic) error {
 	return fmt.Errorf("a message on %s exceeds the limit of %d MiB", topic.Name, MaxMessage>>20)
 }
 
-// add copies a message into the batch, and undoes rosbag2's compression of single messages.
+// packing tells whether rosbag2 compressed a single message.
+func packing(topic *Topic, data []byte) compression {
+	if method := compressionOf(data); method != uncompressed && topic.Encoding == encodingCDR {
+		return method
+	}
+	return uncompressed
+}
+
+// add copies a message into the batch, decompressed.
 func (l *loader) add(b *batch, topic *Topic, time localization.Time, data []byte) (err error) {
+	if cap(b.data) == 0 {
+		b.data = make([]byte, 0, min(b.size, blockSize)*9/8)
+	}
 	from := len(b.data)
-	if method := compressionOf(data); method == uncompressed || topic.Encoding != encodingCDR {
+	if method := packing(topic, data); method == uncompressed {
 		b.data = append(b.data, data...)
-	} else if b.data, err = l.expand(b.data, method, bytes.NewReader(data), MaxMessage); errors.Is(err, errTooLarge) {
+	} else if b.data, err = l.expand(b.data, method, data, MaxMessage); errors.Is(err, errTooLarge) {
 		return oversized(topic)
 	} else if err != nil {
 		b.data = b.data[:from]
 		b.loss.add(loss{places: 1, bytes: int64(len(data)), messages: 1})
 		return nil
 	}
-	if len(b.data) > maxChunk {
-		return errChunkTooLarge
+	if int64(len(b.data)) > b.size+MaxMessage {
+		return fmt.Errorf("the compressed messages of one chunk expand beyond the limit of %d MiB", MaxMessage>>20)
 	}
 	b.entries = append(b.entries, entry{time, topic, uint32(from), uint32(len(b.data))})
 	return nil
 }
 
-var errChunkTooLarge = fmt.Errorf("a chunk expands beyond the limit of %d MiB; rewrite the bag with smaller chunks or no compression", maxChunk>>20)
+func (b *batch) reset(size int64) { *b = batch{size: size, data: b.data[:0], entries: b.entries[:0]} }
 
 // footprint is the memory that the batch holds.
 func (b *batch) footprint() int { return cap(b.data) + cap(b.entries)*int(unsafe.Sizeof(entry{})) }

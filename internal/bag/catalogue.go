@@ -37,6 +37,7 @@ type cataloguer struct {
 	distrusted int64
 	lastResort []record // definitions from the distrusted part
 	loader     loader
+	expanded   []byte
 }
 
 func catalogueRecords(f *file, d dialect) error {
@@ -165,7 +166,7 @@ func (c *cataloguer) survey(k *chunk) error {
 		return nil
 	}
 	var actual block
-	found, _, err := k.each(&c.loader, func(w *window, r *record) error {
+	found, _, err := k.each(&c.loader, &c.expanded, func(w *window, r *record) error {
 		switch r.kind {
 		case messageRecord:
 			actual.note(r.channel, r.time)

@@ -2,9 +2,8 @@ package bag
 
 import (
 	"bytes"
-	"errors"
+	"cmp"
 	"hash/crc32"
-	"io"
 )
 
 // chunk is a block of an MCAP or ROS 1 file: a real chunk, or a run of records that are in none.
@@ -17,26 +16,24 @@ type chunk struct {
 }
 
 func newChunk(f *file, parse headerParser, header record) *chunk {
-	c := &chunk{block: block{file: f, rank: header.at, size: header.expandedSize}, header: header, parse: parse}
+	c := &chunk{block: block{file: f, rank: header.at, size: min(max(header.expandedSize, 0), maxChunk)}, header: header, parse: parse}
 	c.load = c.loadMessages
 	return c
 }
 
-// each visits the chunk's sound records, and returns what is wrong with the rest.
-func (c *chunk) each(l *loader, visit func(*window, *record) error) (found loss, altered bool, err error) {
-	err = c.file.viewThrough(&l.window, func(w *window) error {
+// each visits the chunk's sound records, and returns what is wrong with the rest. A compressed chunk is
+// expanded into buffer, and its records' offsets are then in that.
+func (c *chunk) each(l *loader, buffer *[]byte, visit func(*window, *record) error) (found loss, altered bool, err error) {
+	err = c.file.viewThrough(&l.window, func(w *window) (err error) {
 		from, shortfall := c.header.body, int64(0)
 		if c.header.method == uncompressed {
 			w.limit(c.header.after)
 			shortfall = c.header.expandedSize - (w.end - from)
 			altered = c.header.checksum != 0 && shortfall == 0 && w.checksum(from, w.end) != c.header.checksum
 		} else {
-			if err := c.decompress(l, w.source, &found); err != nil {
-				return err
-			}
-			w, from = windowOn(l.expanded), 0
+			*buffer = c.decompress(l, w, *buffer, &found)
+			w, from = windowOn(*buffer), 0
 		}
-		var err error
 		walker{w, c.parse, func(r *record) bool {
 			if r.kind == invalidRecord || (r.kind == messageRecord && c.indexed && (r.time < c.span.start || r.time > c.span.end)) {
 				found.bytes += r.after - r.at
@@ -56,31 +53,32 @@ func (c *chunk) each(l *loader, visit func(*window, *record) error) (found loss,
 	return found, altered, err
 }
 
-// decompress leaves in l.expanded as much of the chunk as is sound.
-func (c *chunk) decompress(l *loader, source io.ReaderAt, found *loss) (err error) {
-	stored := c.header.after - c.header.body
-	if room := min(max(c.header.expandedSize, 0), hugeChunk) + bytes.MinRead; int64(cap(l.expanded)) < room {
-		l.expanded = make([]byte, 0, room+room/8)
+// decompress returns as much of the chunk as is sound, in buffer if it fits.
+func (c *chunk) decompress(l *loader, w *window, buffer []byte, found *loss) []byte {
+	stated, stored := c.header.expandedSize, c.header.after-c.header.body
+	if stated < 0 || stated > maxChunk {
+		found.add(loss{places: 1, bytes: stored, oversized: true})
+		return buffer[:0]
 	}
-	l.expanded, err = l.expand(l.expanded[:0], c.header.method, io.NewSectionReader(source, c.header.body, stored), maxChunk)
-	if errors.Is(err, errTooLarge) {
-		return errChunkTooLarge
+	limit := int(cmp.Or(stated, hugeChunk)) // a chunk that was never closed states no size
+	if room := limit + bytes.MinRead; cap(buffer) < room {
+		buffer = make([]byte, 0, room+min(room, blockSize)/8)
 	}
-	complete := int64(len(l.expanded)) == c.header.expandedSize
-	if complete && c.header.checksum != 0 && crc32.ChecksumIEEE(l.expanded) != c.header.checksum {
-		l.expanded, complete = l.expanded[:0], false // decompression spreads damage over many messages
+	// No method makes data much longer, so a damaged length need not be believed.
+	expanded, err := l.expand(buffer[:0], c.header.method, w.peek(c.header.body, int(min(stored, int64(limit+limit/8+blockSize)))), limit)
+	if int64(len(expanded)) == stated && c.header.checksum != 0 && crc32.ChecksumIEEE(expanded) != c.header.checksum {
+		expanded = expanded[:0] // decompression spreads damage over many messages
 	}
-	if err != nil || !complete {
+	if got := int64(len(expanded)); err != nil || got != stated {
 		// Sizes in warnings are of the file, so scale by what is missing.
-		missing := 1 - float64(len(l.expanded))/float64(max(c.header.expandedSize, int64(len(l.expanded)), 1))
-		found.damaged(c.header.at, int64(missing*float64(stored)))
+		found.damaged(c.header.at, int64(float64(stored)*(1-float64(got)/float64(max(stated, got, 1)))))
 	}
-	return nil
+	return expanded
 }
 
 func (c *chunk) loadMessages(l *loader, b *batch) error {
 	var met int64
-	found, altered, err := c.each(l, func(w *window, r *record) error {
+	found, altered, err := c.each(l, &b.data, func(w *window, r *record) error {
 		if r.kind != messageRecord {
 			return nil
 		}
@@ -92,7 +90,12 @@ func (c *chunk) loadMessages(l *loader, b *batch) error {
 			return oversized(topic)
 		}
 		met++
-		return l.add(b, topic, r.time, w.peek(r.body, int(r.after-r.body)))
+		data := w.peek(r.body, int(r.after-r.body))
+		if c.header.method == uncompressed || packing(topic, data) != uncompressed {
+			return l.add(b, topic, r.time, data)
+		}
+		b.entries = append(b.entries, entry{r.time, topic, uint32(r.body), uint32(r.after)}) // it is in b.data already
+		return nil
 	})
 	if !c.surveyed {
 		b.loss.add(found)

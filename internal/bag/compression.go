@@ -56,16 +56,18 @@ type expander struct {
 	lz4  *lz4.Reader
 }
 
+func (e *expander) zstdDecoder() *zstd.Decoder {
+	if e.zstd == nil {
+		// Only a bad option can fail. With a concurrency of 1 the decoder starts no goroutine, and needs no closing.
+		e.zstd, _ = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(maxChunk), zstd.WithDecodeAllCapLimit(true))
+	}
+	return e.zstd
+}
+
 func (e *expander) stream(method compression, compressed io.Reader) (io.Reader, error) {
 	switch method {
 	case zstdFrames:
-		if e.zstd == nil {
-			var err error // with a concurrency of 1 the decoder starts no goroutine, and needs no closing
-			if e.zstd, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(maxChunk)); err != nil {
-				return nil, err
-			}
-		}
-		return e.zstd, e.zstd.Reset(compressed)
+		return e.zstdDecoder(), e.zstdDecoder().Reset(compressed)
 	case lz4Frames:
 		if e.lz4 == nil {
 			e.lz4 = lz4.NewReader(nil)
@@ -78,23 +80,35 @@ func (e *expander) stream(method compression, compressed io.Reader) (io.Reader, 
 
 var errTooLarge = errors.New("too large")
 
-// expand appends at most limit decompressed bytes to out. After any error but errTooLarge, what it has
-// appended came before the damage, and is sound.
-func (e *expander) expand(out []byte, method compression, compressed io.Reader, limit int64) ([]byte, error) {
-	stream, err := e.stream(method, compressed)
+// expand appends at most limit decompressed bytes to out. After an error, what it has appended came before
+// the damage, and is sound.
+func (e *expander) expand(out []byte, method compression, compressed []byte, limit int) ([]byte, error) {
+	if method == zstdFrames && cap(out)-len(out) >= limit { // a stream would pass everything through a buffer of its own
+		longer, err := e.zstdDecoder().DecodeAll(compressed, out)
+		if longer == nil {
+			return out, err
+		}
+		return soundPart(longer, len(out), limit, err)
+	}
+	stream, err := e.stream(method, bytes.NewReader(compressed))
 	if err != nil {
 		return out, err
 	}
 	buffer := bytes.NewBuffer(out)
-	n, err := buffer.ReadFrom(io.LimitReader(stream, limit+1))
+	_, err = buffer.ReadFrom(io.LimitReader(stream, int64(limit)+1))
+	return soundPart(buffer.Bytes(), len(out), limit, err)
+}
+
+func soundPart(longer []byte, before, limit int, err error) ([]byte, error) {
 	var structural bzip2.StructuralError
 	switch {
-	case n > limit:
-		return out, errTooLarge
-	case errors.Is(err, zstd.ErrCRCMismatch), errors.Is(err, lz4.ErrInvalidFrameChecksum), errors.As(err, &structural):
-		return out, err // the damage may be anywhere, and decompression spreads it
+	case len(longer)-before > limit, errors.Is(err, zstd.ErrDecoderSizeExceeded):
+		return longer[:before], errTooLarge
+	case errors.Is(err, zstd.ErrCRCMismatch), errors.Is(err, zstd.ErrFrameSizeMismatch), errors.Is(err, zstd.ErrFrameSizeExceeded),
+		errors.Is(err, lz4.ErrInvalidFrameChecksum), errors.As(err, &structural):
+		return longer[:before], err // the damage may be anywhere, and decompression spreads it
 	}
-	return buffer.Bytes(), err
+	return longer, err
 }
 
 // expand decompresses a whole file into a temporary one, as rosbag2 does: storage is not read in order.

@@ -10,26 +10,43 @@ import (
 	"testing"
 
 	"github.com/foxglove/mcap/go/mcap"
+	"github.com/klauspost/compress/zstd"
 
 	"landmark_ekf/localization"
 )
 
 // zeros is a zstd stream of that many MiB.
 func zeros(t *testing.T, mebibytes int) []byte {
-	return bytes.Repeat(compressed(t, "zstd", make([]byte, 1<<20)), mebibytes)
+	var out bytes.Buffer
+	w, err := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1))
+	must(t, err)
+	w.ResetContentSize(&out, int64(mebibytes)<<20)
+	for mebibyte := make([]byte, 1<<20); mebibytes > 0; mebibytes-- {
+		_, err := w.Write(mebibyte)
+		must(t, err)
+	}
+	must(t, w.Close())
+	return out.Bytes()
 }
 
 func TestSizesBeyondTheLimitsAreRefused(t *testing.T) {
-	folder := t.TempDir()
+	folder, huge := t.TempDir(), zeros(t, MaxMessage>>20+1)
 	small := note{"/odom", 1, "\x00\x01\x00\x00small"}
 
-	bomb := save(t, filepath.Join(folder, "message.mcap"), mcapFile(t, []note{small, {"/image", 2, string(zeros(t, MaxMessage>>20+1))}}, mcapLayout{}))
+	bomb := save(t, filepath.Join(folder, "message.mcap"), mcapFile(t, []note{small, {"/image", 2, string(huge)}}, mcapLayout{}))
 	expectError(t, bomb, "a message on /image exceeds the limit of 64 MiB")
 	expectAll(t, bomb, []note{small}, "/odom")
 
-	chunk := ros1Record(ros1Chunk, nil, "compression=zstd", "size="+string(uint32s(1000)))
-	chunk = append(chunk[:len(chunk)-4], sized(zeros(t, maxChunk>>20+1))...)
-	expectError(t, save(t, filepath.Join(folder, "chunk.bag"), append([]byte(ros1Magic), chunk...)), "beyond the limit of 256 MiB")
+	for stated, want := range map[int]string{maxChunk + 1: "beyond the limit of 256 MiB", 1000: "could not be read"} {
+		chunk := ros1Record(ros1Chunk, huge, "compression=zstd", "size="+string(uint32s(stated)))
+		path := save(t, filepath.Join(folder, "chunk.bag"), append([]byte(ros1Magic), chunk...))
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		expectError(t, path, want)
+		if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > 8<<20 {
+			t.Errorf("refusing took %d bytes", after.TotalAlloc-before.TotalAlloc)
+		}
+	}
 }
 
 // memoryInUse is the largest live heap at a few points of a Read.

@@ -9,13 +9,14 @@ import (
 
 // loss is what is wrong with one file.
 type loss struct {
-	cutOff   bool  // the file lacks its proper end
-	places   int64 // of damage
-	first    int64 // offset of the first such place, or 0 if unknown
-	bytes    int64 // that could not be read
-	messages int64 // known to be lost; there may be more
-	nameless int64 // of those, the ones whose topic nothing defines
-	suspect  int64 // messages delivered from uncompressed chunks that fail their checksum
+	cutOff    bool  // the file lacks its proper end
+	oversized bool  // a chunk was left out for its size
+	places    int64 // of damage
+	first     int64 // offset of the first such place, or 0 if unknown
+	bytes     int64 // that could not be read
+	messages  int64 // known to be lost; there may be more
+	nameless  int64 // of those, the ones whose topic nothing defines
+	suspect   int64 // messages delivered from uncompressed chunks that fail their checksum
 }
 
 func (l *loss) damaged(offset, bytes int64) { l.add(loss{places: 1, first: offset, bytes: bytes}) }
@@ -25,6 +26,7 @@ func (l *loss) add(other loss) {
 		l.first = other.first
 	}
 	l.cutOff = l.cutOff || other.cutOff
+	l.oversized = l.oversized || other.oversized
 	l.places += other.places
 	l.bytes += other.bytes
 	l.messages += other.messages
@@ -34,7 +36,7 @@ func (l *loss) add(other loss) {
 
 func (l loss) describe(f *file) string {
 	var faults, costs []string
-	if l.places > 0 || !l.cutOff {
+	if l.places > 0 || l.oversized || !l.cutOff {
 		fault := "is damaged"
 		switch {
 		case l.first > 0 && l.places > 1:
@@ -43,6 +45,9 @@ func (l loss) describe(f *file) string {
 			fault += fmt.Sprintf(" near byte %d", l.first)
 		}
 		faults = append(faults, fault)
+	}
+	if l.oversized {
+		faults[0] += fmt.Sprintf(", or has a chunk beyond the limit of %d MiB", maxChunk>>20)
 	}
 	if l.bytes > 0 {
 		costs = append(costs, humanize.Bytes(uint64(l.bytes))+" could not be read")

@@ -64,7 +64,7 @@ func (q *queue) take() (*cursor, error) {
 func (q *queue) loadAhead() {
 	var bytes int64
 	for i, c := range q.waiting[:min(len(q.waiting), cap(q.loaders)+1)] {
-		if bytes += min(max(c.size, 0), maxChunk); i > 0 && bytes > maxAheadBytes {
+		if bytes += c.size; i > 0 && bytes > maxAheadBytes {
 			return
 		}
 		if c.batch == nil {
@@ -77,14 +77,14 @@ func (q *queue) startLoading(c *cursor) {
 	b := &batch{}
 	if last := len(q.spare) - 1; last >= 0 {
 		b, q.spare = q.spare[last], q.spare[:last]
-		*b = batch{data: b.data[:0], entries: b.entries[:0]}
 	}
+	b.reset(c.size)
 	c.batch, c.loading = b, make(chan error, 1)
 	q.running.Go(func() {
 		l := <-q.loaders
 		err := c.load(l, b)
-		if cap(l.expanded)+cap(l.window.buffer) > maxAheadBytes {
-			l = &loader{selection: q.selection}
+		if cap(l.window.buffer) > maxAheadBytes/4 {
+			l.window = window{}
 		}
 		q.loaders <- l
 		if b.release != nil {

@@ -28,7 +28,7 @@ func (f *file) openDatabase() (*database, error) {
 		release()
 		return nil, err
 	}
-	db, err := sql.Open("sqlite", "file:"+databaseName+"?immutable=1&_pragma=cell_size_check(1)&vfs="+name)
+	db, err := sql.Open("sqlite", "file:"+databaseName+"?immutable=1&_pragma=cell_size_check(1)&_pragma=cache_size(64)&vfs="+name)
 	closeAll := sync.OnceFunc(func() {
 		if db != nil {
 			db.Close()

@@ -40,7 +40,7 @@ func (s *rowStream) load(l *loader, b *batch) error {
 		return err
 	case err != nil:
 		s.close()
-		*b = batch{data: b.data[:0], entries: b.entries[:0]}
+		b.reset(0)
 		return s.file.salvageRest(s.last, b)
 	case s.rows != nil:
 		s.last = last
