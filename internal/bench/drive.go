@@ -110,25 +110,37 @@ func (d drive) allocations() (count float64, steps int, err error) {
 // stepCosts are mean costs by kind of step.
 type stepCosts struct{ odometry, imu, scan quantity }
 
-// costs charges a scan with the motion step after it too: that is its prediction, and a scan may be fused only then.
+// costs charges a scan with its own step and with the step that fuses it, which holds its prediction.
+// Every step is charged to one kind.
 func (d drive) costs() (stepCosts, error) {
 	times, err := d.time()
 	if err != nil {
 		return stepCosts{}, err
 	}
-	var odometry, imu, scan []time.Duration
-	for i := 0; i < len(times)-1; i++ {
-		switch d.measurements[i].Reading.(type) {
-		case *localization.Odometry:
-			odometry = append(odometry, times[i])
-		case *localization.IMU:
+	fused := false
+	d.config.Observe = func(u *localization.Update) { fused = fused || u.IsSighting }
+	estimator, err := localization.New(d.config)
+	if err != nil {
+		return stepCosts{}, err
+	}
+	var odometry, imu, scans []time.Duration
+	for i, m := range d.measurements {
+		fused = false
+		d.step(estimator, i)
+		_, isScan := m.Reading.(*localization.Sightings)
+		_, isIMU := m.Reading.(*localization.IMU)
+		switch {
+		case isScan:
+			scans = append(scans, times[i])
+		case fused:
+			scans[len(scans)-1] += times[i]
+		case isIMU:
 			imu = append(imu, times[i])
-		case *localization.Sightings:
-			scan = append(scan, times[i]+times[i+1])
-			i++
+		default:
+			odometry = append(odometry, times[i])
 		}
 	}
-	return stepCosts{mean(odometry), mean(imu), mean(scan)}, nil
+	return stepCosts{mean(odometry), mean(imu), mean(scans)}, nil
 }
 
 func (d drive) sightingsPerScan() float64 {
