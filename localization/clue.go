@@ -15,7 +15,7 @@ const (
 // observer is a sensor whose readings can place the robot.
 type observer interface {
 	// state makes an observation the filter's current problem.
-	state(o *observation, t *timing)
+	state(o *observation, t timing)
 }
 
 // observation is one sighting or one fix.
@@ -62,7 +62,7 @@ func (c *clue) weight() float64 {
 // addClue keeps an observation, in place of an older one that says the same.
 func (w *watchdog) addClue(o *observation, t *timing, agreed bool) {
 	f := w.filter
-	if f.survey != nil && o.landmark >= 0 && !f.survey.knows(o.landmark) {
+	if f.survey != nil && o.landmark >= 0 && !f.survey.plots[o.landmark].placed {
 		return
 	}
 	c := clue{observation: *o, stamp: f.core.now.time, from: f.core.now.reckoning, timing: *t, seen: 1, agreed: agreed}

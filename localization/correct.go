@@ -11,8 +11,9 @@ var (
 	softGate = 3.0
 	// teachingGate is that beyond which a refused reading is a blunder, and says nothing of the noise.
 	teachingGate = 40.0
-	invariant    = 1.0
-	huberPower   = 0.5
+	// The pivot follows the estimate beyond pivotReach between readings, and beyond pivotLeash within one, in m and rad.
+	pivotReach, pivotLeash = 0.015, 0.08
+	huberPower             = 0.5
 )
 
 // assessment is a problem held against the belief.
@@ -32,7 +33,7 @@ func (f *filter) assess() (a assessment) {
 	if f.unscented != nil {
 		value, unexplained = f.unscented.measurement(b, p, p.h.state[:columns], p.inputs[:columns], p.h.weight[:columns])
 	} else {
-		value = p.linearize()
+		value = f.linearizeAtPivot()
 	}
 	a.spread = b.project(&p.h)
 	for r := range rows {
@@ -71,21 +72,33 @@ func (f *filter) fuse(a *assessment, g *gates) Verdict {
 			whiten[r] = motion(whiten[r]).times(damping)
 		}
 	}
-	before := b.pose()
 	b.correct(&p.h, &whiten, a.innovation)
 	b.mean.now[stateYaw] = kalman.WrapAngle(b.mean.now[stateYaw])
-
-	// An error of heading swings the pose about the landmarks. Carrying that lever to the corrected position keeps
-	// the filter from learning what one landmark cannot tell it (the invariant EKF of Barrau and Bonnabel, 2017).
-	lever := &f.scratch.sparse
-	lever.clear(2)
-	arm := [maxRows]float64{invariant * (before.Y - f.value(stateY)), invariant * (f.value(stateX) - before.X)}
-	lever.add(stateYaw, arm)
-	if f.wheels != nil { // it is the direction of travel that swings the pose
-		lever.add(f.wheels.slipAngle, arm)
-	}
-	b.shear(stateX, lever)
 	return Used
+}
+
+// awayFromPivot returns how far the estimate is from the pivot, after moving the pivot to it if that is beyond reach.
+func (f *filter) awayFromPivot(reach float64) (away [poseStates]float64) {
+	pivot, base := &f.core.now.pivot, f.base()
+	away = [poseStates]float64{base.X - pivot.X, base.Y - pivot.Y, kalman.WrapAngle(base.Yaw - pivot.Yaw)}
+	if dot(away, away) > reach*reach {
+		*pivot, away = base, [poseStates]float64{}
+	}
+	return away
+}
+
+// linearizeAtPivot is the problem's linearize, about a pose that stays put through one reading, and for as long as the robot
+// does. Jacobians that followed every small correction would seem to reveal calibration that the readings do not.
+func (f *filter) linearizeAtPivot() [maxRows]float64 {
+	p, away := &f.problem, f.awayFromPivot(pivotLeash)
+	for i, by := range away {
+		p.inputs[i] -= by
+	}
+	value := motion(p.linearize())
+	for i, by := range away {
+		value = value.plus(motion(p.h.weight[i]).times(by))
+	}
+	return value
 }
 
 func (f *filter) learnWhiteNoise(a *assessment) {
@@ -96,6 +109,15 @@ func (f *filter) learnWhiteNoise(a *assessment) {
 		n := &p.white[r]
 		f.learn(n, evidence{n.variance * square(weighted[r]), n.variance * dot(back[r], back[r]), 1})
 	}
+}
+
+// predict describes an observation's innovation in the current update, and fuses nothing.
+func (f *filter) predict(o *observation, t *timing) Verdict {
+	if f.watchdog.located() {
+		o.source.state(o, *t)
+		f.assess()
+	}
+	return Withheld
 }
 
 // announce reports the current update, unless its event is being replayed.

@@ -21,6 +21,7 @@ type outlook struct {
 	shift    Pose   // the base then, in the base at the filter's time
 	variance motion // of that shift
 	velocity motion
+	lead     float64 // s, as it was taken to be
 	// reported is the variance, of position on each axis and of heading, from errors that the filter cannot see.
 	position, yaw float64
 }
@@ -28,14 +29,15 @@ type outlook struct {
 // lookOut fills in all of an estimate but its pose and covariance.
 func (f *filter) lookOut(stamp Time, e *Estimate) (o outlook) {
 	core := &f.core.now
-	then := stamp
-	if f.wheels != nil {
-		then = stamp.Add(-seconds(min(max(f.value(f.wheels.lead), -maxDelay), maxDelay)))
-	}
+	o.lead = f.value(f.lead)
+	then := stamp.Add(-boundedDelay(o.lead))
 	m, moved := f.motionBetween(then.Add(-twistSpan), then)
 	rate := 1 / twistSpan.Seconds()
 	o.velocity = moved.times(rate)
-	e.Stamp, e.State, e.Twist = stamp, f.watchdog.state(stamp), o.velocity.twist()
+	slip := f.value(f.slip)
+	along := 1 - slip*slip/2
+	e.Stamp, e.State = stamp, f.watchdog.state(stamp)
+	e.Twist = Twist{along*o.velocity[forward] - slip*o.velocity[sideways], slip*o.velocity[forward] + along*o.velocity[sideways], o.velocity[turn]}
 	e.TwistVariance = motion{m[0].doubt(&f.belief), m[1].doubt(&f.belief), m[2].doubt(&f.belief)}.times(rate * rate).twist()
 
 	m, moved = f.motionBetween(core.time, then)
@@ -47,8 +49,8 @@ func (f *filter) lookOut(stamp Time, e *Estimate) (o outlook) {
 	}
 	e.Continuous = f.continuousFromReckoned.Compose(core.reckoning.pose.Compose(o.shift))
 	o.position = core.surveyVariance
-	if core.headingFromBearings && f.wheels != nil {
-		o.yaw = square(slipAmbiguity * (f.value(f.wheels.slipAngle) - f.wheels.config.SlipAngle.Value))
+	if core.headingFromBearings {
+		o.yaw = square(slipAmbiguity * (slip - f.layout.terms[f.slip].given.Value))
 	}
 	return o
 }
@@ -61,51 +63,68 @@ func (f *filter) estimate(stamp Time) (e Estimate) {
 	if e.State == Waiting {
 		return e
 	}
-	m := f.marginal()
-	e.Pose, e.Covariance = o.apply(f.belief.pose(), &m)
+	var m marginal
+	f.marginal(&m)
+	e.Pose, e.Covariance = o.apply(&m)
 	return e
 }
 
-// marginal is the covariance of the pose and the odometry's lead. Only its lower triangle is read.
-type marginal [poseStates + 1][poseStates + 1]float64
-
-func (f *filter) marginalStates() [poseStates + 1]int {
-	states := [...]int{stateX, stateY, stateYaw, stateYaw}
-	if f.wheels != nil {
-		states[poseStates] = f.wheels.lead
-	}
-	return states
+// base is the state's pose, turned from the direction of travel to the base's own axis.
+func (f *filter) base() Pose {
+	pose := f.belief.pose()
+	pose.Yaw -= f.value(f.slip)
+	return pose
 }
 
-func (f *filter) marginal() (m marginal) {
+// marginalSize counts the states that an estimate reads: the pose, the slip angle and the lead, in a problem's order.
+const marginalSize = inLead + 1
+
+// marginal is a Gaussian over those states.
+type marginal struct {
+	mean       [marginalSize]float64
+	covariance [marginalSize][marginalSize]float64
+}
+
+func (f *filter) marginalStates() [marginalSize]int {
+	return [...]int{stateX, stateY, stateYaw, f.slip, f.lead}
+}
+
+func (f *filter) marginal(m *marginal) {
 	states := f.marginalStates()
 	for i, state := range states {
+		m.mean[i] = f.value(state)
 		for j, other := range states[:i+1] {
-			m[i][j] = *f.belief.at(state, other)
+			m.covariance[i][j] = *f.belief.at(state, other)
+			m.covariance[j][i] = m.covariance[i][j]
 		}
 	}
-	if f.wheels == nil {
-		m[poseStates] = [poseStates + 1]float64{}
-	}
-	return m
 }
 
 // apply returns the pose and its covariance at the outlook's instant.
-func (o *outlook) apply(base Pose, m *marginal) (Pose, Covariance) {
-	sin, cos := math.Sincos(base.Yaw)
-	dx, dy := cos*o.shift.X-sin*o.shift.Y, sin*o.shift.X+cos*o.shift.Y
+func (o *outlook) apply(m *marginal) (Pose, Covariance) {
+	yaw := m.mean[stateYaw]
+	sin, cos := math.Sincos(yaw)
 	velocity := [maxRows]float64{cos*o.velocity[forward] - sin*o.velocity[sideways], sin*o.velocity[forward] + cos*o.velocity[sideways], o.velocity[turn]}
-	swing := square3{{1, 0, -dy}, {0, 1, dx}, {0, 0, 1}}
-	prior := square3{{m[0][0], m[1][0], m[2][0]}, {m[1][0], m[1][1], m[2][1]}, {m[2][0], m[2][1], m[2][2]}}
-	half := timesTransposed(&swing, &prior)
-	c := timesTransposed(&half, &swing)
-	withLead := apply(&swing, [maxRows]float64(m[poseStates][:]))
+	dx, dy := cos*o.shift.X-sin*o.shift.Y, sin*o.shift.X+cos*o.shift.Y
+	later := o.lead - m.mean[inLead]
+	pose := Pose{
+		m.mean[stateX] + dx + later*velocity[0], m.mean[stateY] + dy + later*velocity[1],
+		kalman.WrapAngle(yaw + o.shift.Yaw + later*velocity[2] - m.mean[inSlip]),
+	}
+	// Each row of the Jacobian is the identity's, plus a multiple of one more state, less the velocity times the lead.
+	also, by := [poseStates]int{stateYaw, stateYaw, inSlip}, [poseStates]float64{-dy, dx, -1}
+	var c square3
 	for i := range poseStates {
-		for j := range poseStates {
-			c[i][j] -= withLead[i]*velocity[j] + velocity[i]*withLead[j]
+		var row [marginalSize]float64
+		for k := range row {
+			row[k] = m.covariance[i][k] + by[i]*m.covariance[also[i]][k] - velocity[i]*m.covariance[inLead][k]
+		}
+		for j := range i + 1 {
+			c[i][j] = row[j] + by[j]*row[also[j]] - velocity[j]*row[inLead]
+			c[j][i] = c[i][j]
 		}
 	}
-	addOuter(&c, m[poseStates][poseStates]+square(stampJitter), velocity)
+	addOuter(&c, square(stampJitter), velocity)
 	addOuter(&c, o.variance[forward], [maxRows]float64{cos, sin, 0})
 	addOuter(&c, o.variance[sideways], [maxRows]float64{-sin, cos, 0})
 	addOuter(&c, o.variance[turn], [maxRows]float64{-dy / 2, dx / 2, 1})
@@ -118,7 +137,7 @@ func (o *outlook) apply(base Pose, m *marginal) (Pose, Covariance) {
 	if _, ok := cholesky(&c, poseStates); !ok {
 		c = square3{{math.Abs(c[0][0])}, {1: math.Abs(c[1][1])}, {2: math.Abs(c[2][2])}}
 	}
-	return Pose{base.X + dx, base.Y + dy, kalman.WrapAngle(base.Yaw + o.shift.Yaw)}, c
+	return pose, c
 }
 
 var bendShare = 0.5

@@ -29,6 +29,7 @@ func (f *filter) add(m Measurement) {
 		f.report(m.Sensor, m.Stamp, Invalid)
 		return
 	}
+	f.withholding = m.Withheld
 	f.sensors[m.Sensor].accept(m.Stamp, m.Reading)
 }
 

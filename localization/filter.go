@@ -23,8 +23,12 @@ type filter struct {
 	layout layout
 	levels rewindableList[level]
 	core   rewindable[core]
+	// The state's pose is the one that the odometry describes: its x axis is the direction of travel, and its clock may
+	// lead. These two states take it to the base. Keeping them out of the motion keeps the filter from learning,
+	// through its own linearization, the part of them that no drive reveals.
+	slip, lead int
 
-	// The motion sensors that have spoken. The first odometry's clock is the filter's.
+	// The motion sensors that have spoken.
 	sources       []motionSource
 	wheels        *odometry
 	accelerometer *imu
@@ -58,6 +62,7 @@ type core struct {
 	lastAgreement Time
 	// surveyVariance is that of the landmarks in recent use, in m². Whatever they share, no sighting can reveal.
 	surveyVariance float64
+	pivot          Pose // where readings are linearized
 	// headingFromBearings is set while a landmark sensor's mount is what defines the base's heading.
 	headingFromBearings bool
 }
@@ -73,6 +78,9 @@ func newFilter(config Config) *filter {
 	}
 	for i, s := range config.Sensors {
 		f.sensors = append(f.sensors, s.Model.newSensor(f, i))
+	}
+	if f.slip == 0 {
+		f.slip, f.lead = f.addState(0, 0), f.addState(0, 0)
 	}
 	if f.global && config.AdaptiveNoise {
 		f.witnesses.first = f.belief.size()

@@ -56,6 +56,7 @@ type fixSensor struct {
 	white, drift [2]int          // levels
 
 	model  fixModel
+	seen   observation
 	memory rewindable[fixMemory]
 }
 
@@ -117,6 +118,15 @@ func (s *fixSensor) join(x *fix) {
 func (s *fixSensor) correct(e *event) {
 	f, memory := s.filter, &s.memory.now
 	s.join(&e.fix)
+	if e.withheld {
+		f.update = Update{Sensor: s.index, Stamp: e.stamp, Landmark: -1}
+		timing := f.timingFor(s.offset)
+		s.seen = observation{source: s, fix: e.fix, landmark: -1, age: e.stamp.secondsSince(memory.at)}
+		if !s.settings.silent {
+			f.announce(e, f.predict(&s.seen, &timing))
+		}
+		return
+	}
 	faded := e.stamp.secondsSince(memory.at) / s.settings.correlationTime
 	for _, state := range s.lasting {
 		if state != 0 {
@@ -126,14 +136,15 @@ func (s *fixSensor) correct(e *event) {
 	repeated := memory.last == e.fix.pose && f.watchdog.located()
 	memory.at, memory.last = e.stamp, e.fix.pose
 
-	o, timing := observation{source: s, fix: e.fix, landmark: -1}, f.timingFor(s.offset)
+	s.seen = observation{source: s, fix: e.fix, landmark: -1}
+	o, timing := &s.seen, f.timingFor(s.offset)
 	f.update = Update{Sensor: s.index, Stamp: e.stamp, Landmark: -1}
 	round, verdict := f.watchdog.beginRound(f.watchdog.located()), Searching
 	switch {
 	case repeated && !s.settings.silent:
 		verdict = Repeated
 	case round.fusable:
-		verdict = s.fuse(&o, &timing, min(math.Abs(faded), 1))
+		verdict = s.fuse(o, &timing, min(math.Abs(faded), 1))
 	}
 	if !s.settings.silent {
 		f.announce(e, verdict)
@@ -141,13 +152,13 @@ func (s *fixSensor) correct(e *event) {
 	if s.settings.silent && round.fusable { // a compass alone neither confirms the pose nor overturns it
 		return
 	}
-	f.watchdog.hear(&round, &o, &timing, verdict)
+	f.watchdog.hear(&round, o, &timing, verdict)
 	f.watchdog.endRound(&round)
 }
 
 func (s *fixSensor) fuse(o *observation, t *timing, weight float64) Verdict {
 	f := s.filter
-	s.state(o, t)
+	s.state(o, *t)
 	a := f.assess()
 	verdict := f.fuse(&a, &s.gates)
 	if verdict != Used {
@@ -165,7 +176,7 @@ func (s *fixSensor) fuse(o *observation, t *timing, weight float64) Verdict {
 }
 
 // state makes a fix the filter's current problem.
-func (s *fixSensor) state(o *observation, t *timing) {
+func (s *fixSensor) state(o *observation, t timing) {
 	f, p := s.filter, &s.filter.problem
 	first, end := o.fix.rows()
 	assumed := [poseStates]float64{s.settings.positionSigma, s.settings.positionSigma, s.settings.yawSigma}
@@ -182,7 +193,7 @@ func (s *fixSensor) state(o *observation, t *timing) {
 		root = square3{{math.Sqrt(stated[0][0])}, {1: math.Sqrt(stated[1][1])}, {2: math.Sqrt(stated[2][2])}}
 	}
 	s.model = fixModel{fix: o.fix}
-	p.begin(f, &s.model, end-first, t)
+	p.begin(f, &s.model, end-first, &t)
 	p.read(f, s.lasting[first:end]...)
 	wander := math.Sqrt(f.mix(s.drift, 1, 0).variance)
 	for i := range end - first {

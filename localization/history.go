@@ -23,17 +23,19 @@ type event struct {
 	stamp     Time
 	source    corrector
 	replayed  bool // its verdicts have been reported
+	withheld  bool
 	sightings Sightings
 	fix       fix
 }
 
 // history holds events in stamp order, and feeds them to the filter.
 type history struct {
-	events  queue[event]
-	fused   int // how many of them the filter's state includes
-	started bool
-	clock   Time // the newest stamp of a motion reading
-	manual  bool // the caller feeds in stamp order and calls advance, so nothing is ever rewound
+	events      queue[event]
+	fused       int  // how many of them the filter's state includes
+	withholding bool // the measurement being added is withheld
+	started     bool
+	clock       Time // the newest stamp of a motion reading
+	manual      bool // the caller feeds in stamp order and calls advance, so nothing is ever rewound
 
 	// continuousFromReckoned takes up what a rewind changes in the dead reckoning.
 	continuousFromReckoned Pose
@@ -102,7 +104,7 @@ func (f *filter) enqueue(stamp Time, source corrector) (*event, Verdict) {
 		place--
 	}
 	e := f.events.insert(place)
-	e.stamp, e.source, e.replayed = stamp, source, false
+	e.stamp, e.source, e.replayed, e.withheld = stamp, source, false, f.withholding
 	return e, Used
 }
 

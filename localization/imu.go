@@ -130,12 +130,12 @@ func (s *imu) increment(from, to Time, into *increment) bool {
 	scale, bias := f.value(s.scale), f.value(s.bias)
 	turned := p.moved[turn] - bias*span
 	sure := turned
-	if square(turned) < 9*(s.track.jitter[turn]*span+f.belief.variance(s.bias)*span*span) {
+	if !s.track.standsOut(turn, turned, span, f.belief.variance(s.bias)*span*span) {
 		sure = 0
 	}
 	into[forward].known, into[sideways].known = false, false
 	about := &into[turn]
-	about.begin(scale*(turned-sure)+scale*bias*span, f.mix(s.noise, span, math.Abs(sure)), p.doubt[turn])
+	about.begin(scale*(turned-sure)+scale*bias*span, f.mix(s.noise, span, math.Abs(sure)), p.doubt[turn]+p.stated[turn]*f.unlearnt(s.noise))
 	about.add(f, s.scale, sure)
 	about.add(f, s.bias, -scale*span)
 	return true

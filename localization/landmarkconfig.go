@@ -19,6 +19,7 @@ type LandmarkConfig struct {
 	RangeScale       Prior `param:"range_scale" range:"0.1,10" help:"Reported range over true range."`
 	RangeOffset      Prior `param:"range_offset" unit:"m" range:"-100,100" help:"Reported range less true range, after scaling."`
 	RangeGrowth      Prior `param:"range_growth" unit:"1/m" range:"-1,1" help:"Error of a range that grows with its square."`
+	RangeTilt        Prior `param:"range_tilt" range:"-1,1" help:"How much longer ranges read to the left than to the right, as from a lens off its axis."`
 	DepthShare       Prior `param:"depth_share" range:"-2,2" help:"1 where a camera reports depth along its axis as the range, 0 for a true range."`
 	HeightShare      Prior `param:"height_share" range:"-2,2" help:"1 where a range includes the landmark's height, 0 where it is along the floor. Used where the message type does not say."`
 	BearingOffset    Prior `param:"bearing_offset" unit:"rad" range:"-3.2,3.2" help:"Reported bearing less true bearing, straight ahead."`
@@ -36,7 +37,7 @@ func DefaultLandmarks() *LandmarkConfig {
 		RangeNoise: 0.03, RangeNoiseShare: 0.01, BearingNoise: 0.015, BearingNoiseAcross: 0.01, StatedNoiseScale: 1,
 		RangeWander: 0.015, RangeWanderShare: 0.006, BearingWander: 0.006, BearingWanderAcross: 0.008,
 		RangeScale: Prior{1, 0.05}, RangeOffset: Prior{0, 0.05}, RangeGrowth: Prior{0, 0.002},
-		DepthShare: Prior{0, 0.6}, HeightShare: Prior{0.5, 0.5},
+		RangeTilt: Prior{0, 0.015}, DepthShare: Prior{0, 0.6}, HeightShare: Prior{0.5, 0.5},
 		BearingOffset: Prior{0, 0.01}, BearingScale: Prior{0, 0.02}, BearingCurvature: Prior{0, 0.03},
 		MountErrorX: Prior{0, 0.04}, MountErrorY: Prior{0, 0.015}, TimeOffset: Prior{0, 0.06},
 	}

@@ -18,7 +18,7 @@ type Landmark struct {
 type Map struct {
 	landmarks []Landmark
 	byID      map[string]int
-	cells     func() map[cell][]int32 // built on first use: only sightings without ids need it
+	cells     func() map[cell][]int32 // built on first use: only sightings without ids need it. A map under survey has none.
 }
 
 // cell is a square of the spatial index. A grid, unlike gonum's trees, answers without allocating.
@@ -74,7 +74,7 @@ func (m *Map) near(x, y, radius float64, found []int, limit int) (_ []int, whole
 		return len(found) <= limit
 	}
 	// A cell costs about as much to look up as eight landmarks do to test.
-	if !(8*square(2*radius/cellSize+1) < float64(len(m.landmarks))) {
+	if m.cells == nil || !(8*square(2*radius/cellSize+1) < float64(len(m.landmarks))) {
 		for i := range m.landmarks {
 			if !keep(i) {
 				return found, false

@@ -8,7 +8,7 @@ import (
 
 const (
 	// MaxSightings is the most that one reading may hold.
-	MaxSightings = 1024
+	MaxSightings = 4096
 	maxRange     = 1e5 // m
 	// widestDepth is the bearing, in rad, beyond which a sensor cannot be a camera that reports depth.
 	widestDepth = 1.2
@@ -35,6 +35,7 @@ type landmarkSensor struct {
 	statedNoise      int // a level; 0 until a message states its noise, as the sensor's other levels come first
 
 	model   rangeBearing
+	seen    observation
 	slots   rewindable[slots]
 	matcher matcher
 }
@@ -71,9 +72,13 @@ func (s *landmarkSensor) join(sighting *Sighting) {
 		s.offset = learn("time_offset", "s", c.TimeOffset)
 	}
 	if sighting.HasRange && s.ranging.calibration == nil {
+		scale, growth := c.RangeScale, c.RangeGrowth
+		if f.survey != nil && f.survey.rangesSetScale {
+			scale.Sigma, growth.Sigma = 0, 0
+		}
 		s.ranging.calibration = []int{
-			learn("range_scale", "", c.RangeScale), learn("range_offset", "m", c.RangeOffset),
-			learn("depth_share", "", c.DepthShare), learn("range_growth", "1/m", c.RangeGrowth),
+			learn("range_scale", "", scale), learn("range_offset", "m", c.RangeOffset),
+			learn("depth_share", "", c.DepthShare), learn("range_growth", "1/m", growth), learn("range_tilt", "", c.RangeTilt),
 		}
 		s.ranging.white = [2]int{white("range_noise", "m", &c.RangeNoise), white("range_noise_share", "", &c.RangeNoiseShare)}
 		s.ranging.wander = [2]int{wander("range_wander", "m", &c.RangeWander), wander("range_wander_share", "", &c.RangeWanderShare)}
@@ -167,7 +172,7 @@ func (s *landmarkSensor) beginUpdate(e *event, i, landmark int) {
 	f := s.filter
 	f.update = Update{Sensor: s.index, Stamp: e.stamp, IsSighting: true, Sighting: e.sightings.List[i], Landmark: landmark}
 	if f.config.Observe != nil && !e.replayed && f.watchdog.located() && e.stamp.Sub(f.core.now.time).Abs() < minPatience {
-		f.update.Located, f.update.From = true, f.belief.pose().Compose(e.sightings.Mount.Pose)
+		f.update.Located, f.update.From = true, f.base().Compose(e.sightings.Mount.Pose)
 	}
 }
 
@@ -195,18 +200,31 @@ func (s *landmarkSensor) correct(e *event) {
 	}
 	round := f.watchdog.beginRound(fusable)
 	for i := range list {
-		o := observation{source: s, sighting: list[i], mount: e.sightings.Mount, kind: e.sightings.Range, landmark: s.matcher.landmark[i]}
+		s.seen = observation{source: s, sighting: list[i], mount: e.sightings.Mount, kind: e.sightings.Range, landmark: s.matcher.landmark[i]}
+		o := &s.seen
 		s.beginUpdate(e, i, o.landmark)
 		verdict := s.matcher.verdict[i]
 		switch {
+		case verdict == Unmatched && f.survey != nil && list[i].isPoint():
+			f.survey.meetStranger(s, o, &timing)
 		case verdict != Used:
+		case e.withheld && o.landmark >= 0:
+			verdict = f.predict(o, &timing)
 		case fusable:
-			verdict = s.fuse(e, &o, &timing)
+			verdict = s.fuse(e, o, &timing)
 		default:
 			verdict = Searching
 		}
 		f.announce(e, verdict)
-		f.watchdog.hear(&round, &o, &timing, verdict)
+		if !e.withheld {
+			f.watchdog.hear(&round, o, &timing, verdict)
+		}
+	}
+	if e.withheld {
+		return
+	}
+	if f.survey != nil {
+		f.survey.refresh()
 	}
 	s.slots.now.lastRound = f.core.now.stamp()
 	f.watchdog.endRound(&round)
@@ -218,12 +236,12 @@ func (s *landmarkSensor) ruleOutDepth(sighting *Sighting) {
 	if memory.depthRuledOut || !sighting.isPoint() || s.config.DepthShare.Value != 0 {
 		return
 	}
-	memory.views++
+	memory.points++
 	if math.Abs(kalman.WrapAngle(sighting.Bearing)) > widestDepth {
 		memory.wideViews++
 	}
 	// A stray false sighting must not settle it.
-	if 20*memory.wideViews > memory.views && memory.wideViews >= 2 {
+	if 20*memory.wideViews > memory.points && memory.wideViews >= 2 {
 		memory.depthRuledOut = true
 		s.filter.belief.reset(s.ranging.calibration[inDepthShare], 0, 0)
 	}
@@ -232,14 +250,12 @@ func (s *landmarkSensor) ruleOutDepth(sighting *Sighting) {
 // fuse corrects the belief by a sighting of a known landmark.
 func (s *landmarkSensor) fuse(e *event, o *observation, t *timing) Verdict {
 	f := s.filter
+	if f.survey != nil && !f.survey.meet(s, o, t) {
+		return NotInMap
+	}
 	slot, faded, repeated := s.claimSlot(o)
 	if repeated {
 		return Repeated
-	}
-	if f.survey != nil {
-		if verdict, done := f.survey.meet(s, o, t); done {
-			return verdict
-		}
 	}
 	rangeWander, bearingWander := s.pose(o, t, slot)
 	if slot < 0 { // its lasting errors have no states, so all its sightings together may count as one
@@ -254,6 +270,9 @@ func (s *landmarkSensor) fuse(e *event, o *observation, t *timing) Verdict {
 		return Suspected
 	}
 	verdict := f.fuse(&a, &s.gates)
+	if f.survey != nil {
+		f.survey.tally(o.landmark, verdict)
+	}
 	if verdict != Used {
 		return verdict
 	}
@@ -282,7 +301,7 @@ func (f *filter) surveySigma(landmark int) float64 {
 	return f.config.MapSigma
 }
 
-func (s *landmarkSensor) state(o *observation, t *timing) { s.pose(o, t, -1) }
+func (s *landmarkSensor) state(o *observation, t timing) { s.pose(o, &t, -1) }
 
 // pose makes a sighting the filter's current problem, with the lasting errors in a slot, or in none if that is -1.
 func (s *landmarkSensor) pose(o *observation, t *timing, slot int) (rangeWander, bearingWander noise) {
@@ -294,7 +313,7 @@ func (s *landmarkSensor) pose(o *observation, t *timing, slot int) (rangeWander,
 	}
 	// Noise is sized by the predicted range where that is known: the measured one would favour sightings that fall short.
 	distance := sighting.Range
-	if slot >= 0 && f.survey == nil || !sighting.HasRange {
+	if slot >= 0 || !sighting.HasRange {
 		distance = length(landmark.X-f.value(stateX), landmark.Y-f.value(stateY))
 		if sighting.HasRange {
 			distance = min(max(distance, sighting.Range/2), 2*sighting.Range)
@@ -320,7 +339,7 @@ func (s *landmarkSensor) pose(o *observation, t *timing, slot int) (rangeWander,
 		p.read(f, s.height)
 	}
 	if f.survey != nil {
-		if state := f.survey.state[o.landmark]; state != 0 {
+		if state := f.survey.plots[o.landmark].state; state != 0 {
 			s.model.surveyed = true
 			p.read(f, state, state+1)
 		}
@@ -347,7 +366,7 @@ func (s *landmarkSensor) poseAxis(a *axis, row, slot int, shape, statedWhite, st
 	return wander, math.Sqrt(wander.variance)
 }
 
-// seenAt returns where a sighting with range and bearing puts its landmark, in the base frame.
+// seenAt returns where a sighting with range and bearing puts its landmark, as seen from the state's pose.
 func (s *landmarkSensor) seenAt(o *observation) Pose {
 	f, ranging, bearing := s.filter, s.ranging.calibration, s.bearing.calibration
 	b := o.sighting.Bearing
@@ -356,5 +375,6 @@ func (s *landmarkSensor) seenAt(o *observation) Pose {
 	sin, cos = math.Sincos(b - f.value(bearing[inBearingOffset]) + o.mount.Yaw)
 	stretch := f.value(ranging[inRangeScale]) * (1 + f.value(ranging[inDepthShare])*(math.Cos(b)-1))
 	r := (o.sighting.Range - f.value(ranging[inRangeOffset])) / min(max(stretch, 0.3), 3)
-	return Pose{X: o.mount.X + f.value(s.mount[inMountX]) + r*cos, Y: o.mount.Y + f.value(s.mount[inMountY]) + r*sin}
+	inBase := Pose{X: o.mount.X + f.value(s.mount[inMountX]) + r*cos, Y: o.mount.Y + f.value(s.mount[inMountY]) + r*sin}
+	return Pose{Yaw: -f.value(f.slip)}.Compose(inBase)
 }

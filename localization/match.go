@@ -114,7 +114,7 @@ func (m *matcher) gather(s *landmarkSensor, r *Sightings, index int, t *timing) 
 	m.open = append(m.open, openSighting{index: index, clutter: math.Log(s.config.ClutterDensity * o.sighting.Range)})
 	open := &m.open[len(m.open)-1]
 	for _, o.landmark = range m.near {
-		s.state(&o, t)
+		s.pose(&o, t, -1)
 		c := candidate{o.landmark, f.problem.reduce(b, base)}
 		alone := b.poseBelief()
 		if nis, _ := alone.absorb(&c.reduced); !(nis < matchGate) {

@@ -97,6 +97,11 @@ func (f *filter) mix(levels [2]int, first, second float64) noise {
 	return noise{part[0] + part[1], levels, part}
 }
 
+// unlearnt is the weight that a sensor's own claim about its noise keeps, as evidence on the levels comes in.
+func (f *filter) unlearnt(levels [2]int) float64 {
+	return square(startInformation / max(f.levels.now[levels[0]].information, f.levels.now[levels[1]].information))
+}
+
 // learn shares evidence about a noise among its levels.
 func (f *filter) learn(n *noise, e evidence) {
 	for i, part := range n.part {

@@ -4,7 +4,6 @@ import "math"
 
 // OdometryConfig describes wheel or visual odometry. Each noise is where learning starts.
 type OdometryConfig struct {
-	Holonomic            bool
 	DistanceNoise        float64 `param:"distance_noise" unit:"m/√m" range:"0.000001,10" live:"true" help:"Random error in distance after driving 1 m."`
 	DistanceNoiseInTurns float64 `param:"distance_noise_in_turns" unit:"m/√rad" range:"0.000001,10" live:"true" help:"Random error in distance after turning 1 rad."`
 	SidewaysNoise        float64 `param:"sideways_noise" unit:"m/√m" range:"0.000001,10" live:"true" help:"Random sideways slip after driving 1 m."`
@@ -19,7 +18,7 @@ type OdometryConfig struct {
 	Curvature    Prior `param:"curvature" unit:"rad/m" range:"-10,10" help:"How much the robot veers left while it reports driving straight."`
 	TurnSlowdown Prior `param:"turn_slowdown" unit:"m/rad" range:"-10,10" help:"Distance lost to slip for each radian turned."`
 	SlipAngle    Prior `param:"slip_angle" unit:"rad" range:"-1,1" help:"How far left of its x axis the base really travels."`
-	Lead         Prior `param:"lead" unit:"s" range:"-2,2" help:"How long odometry runs ahead of the motion. Unless frozen, its sigma widens for odometry that repeats the commanded velocity."`
+	Lead         Prior `param:"lead" unit:"s" range:"-2,2" help:"How long odometry runs ahead of the motion. Only the first odometry's counts. Unless frozen, its sigma widens for odometry that repeats the commanded velocity."`
 }
 
 // DefaultOdometry returns the settings that suit any odometry.
@@ -47,12 +46,14 @@ type odometry struct {
 	motionSensor
 	config OdometryConfig
 
-	speedScale, turnScale, curvature, turnSlowdown, slipAngle, lead, wander int // states
-	noise                                                                   [channels][2]int
-	wanderNoise                                                             [2]int
+	speedScale, turnScale, curvature, turnSlowdown, slipAngle, wander int // states
+	noise                                                             [channels][2]int
+	wanderNoise                                                       [2]int
 
-	echo   echo
-	memory rewindable[odometryMemory]
+	echo       echo
+	poseMoves  motion // how far the pose has ever been seen to move and turn
+	unmeasured [channels]bool
+	memory     rewindable[odometryMemory]
 }
 
 type odometryMemory struct {
@@ -64,6 +65,10 @@ type odometryMemory struct {
 func (c *OdometryConfig) newSensor(f *filter, index int) sensor {
 	o := &odometry{motionSensor: motionSensor{filter: f, index: index}, config: *c}
 	f.checkpoints.parts = append(f.checkpoints.parts, &o.memory)
+	if f.slip == 0 { // the first odometry defines the filter's frame and clock
+		o.slipAngle = f.addCalibration(index, "slip_angle", "rad", c.SlipAngle)
+		f.slip, f.lead = o.slipAngle, f.addCalibration(index, "lead", "s", c.Lead)
+	}
 	return o
 }
 
@@ -75,8 +80,9 @@ func (o *odometry) join() {
 	o.turnScale = f.addCalibration(o.index, "turn_scale", "", c.TurnScale)
 	o.curvature = f.addCalibration(o.index, "curvature", "rad/m", c.Curvature)
 	o.turnSlowdown = f.addCalibration(o.index, "turn_slowdown", "m/rad", c.TurnSlowdown)
-	o.slipAngle = f.addCalibration(o.index, "slip_angle", "rad", c.SlipAngle)
-	o.lead = f.addCalibration(o.index, "lead", "s", c.Lead)
+	if o.slipAngle == 0 {
+		o.slipAngle = f.addCalibration(o.index, "slip_angle", "rad", c.SlipAngle)
+	}
 	o.wander = f.addState(0, 1)
 	level := func(name, unit string, given *float64) int {
 		return f.addLevel(o.index, name, unit, given, motionFloor)
@@ -109,6 +115,15 @@ func (o *odometry) accept(stamp Time, reading Reading) {
 	if !used.HasTwist {
 		used.Twist, used.TwistVariance = Twist{}, Twist{}
 	}
+	// A twist that the driver marks as unused is not measured, unless the pose shows it. Sideways, it is simply zero.
+	twist, variance := used.Twist.motion(), used.TwistVariance.motion()
+	for c := range channels {
+		unused := variance[c] >= UnusedVariance
+		if o.unmeasured[c] = unused && c != sideways && o.poseMoves[c] == 0; unused {
+			twist[c], variance[c] = 0, 0
+		}
+	}
+	used.Twist, used.TwistVariance = twist.twist(), variance.twist()
 	o.echo.hear(used.Twist)
 	o.record(stamp, &used, o)
 }
@@ -181,14 +196,16 @@ func (o *odometry) integrateMotion(previous, next *sample) {
 	if interval < o.track.interval/2 { // stamps that bunch give no usable rate
 		next.rate = previous.rate
 	}
-	doubt := next.reading.TwistVariance.motion().times(interval * min(interval, 2*o.track.interval+0.1))
-	if moved == (motion{}) {
-		doubt = motion{}
-	} else if interval > 2*o.track.patience.Seconds() { // the ends of a gap are known, but not the way between them
-		drift := 0.03 * (moved.distance() + 0.1*interval)
-		doubt = doubt.plus(motion{square(drift), square(drift), square(0.02) * interval})
+	var doubt, stated motion
+	if moved != (motion{}) {
+		stated = next.reading.TwistVariance.motion().times(interval * min(interval, 2*o.track.interval+0.1))
+		o.poseMoves = o.poseMoves.plus(motion{moved.distance(), 0, math.Abs(moved[turn])})
 	}
-	next.addScaled(1, &progress{moved: moved, doubt: doubt, covered: interval})
+	if moved != (motion{}) && interval > 2*o.track.patience.Seconds() { // the ends of a gap are known, but not the way between them
+		drift := 0.03 * (moved.distance() + 0.1*interval)
+		doubt = motion{square(drift), square(drift), square(0.02) * interval}
+	}
+	next.addScaled(1, &progress{moved: moved, doubt: doubt, stated: stated, covered: interval})
 }
 
 // jumped reports whether the pose moved in a way that no robot did: the driver restarted, or was reset.
@@ -218,6 +235,9 @@ func (o *odometry) increment(from, to Time, into *increment) bool {
 	}
 	wander := o.wanderAt(p.moved, span)
 
+	for c := range channels {
+		p.doubt[c] += p.stated[c] * f.unlearnt(o.noise[c])
+	}
 	ahead, aside, about := &into[forward], &into[sideways], &into[turn]
 	ahead.begin(f.value(o.speedScale)*(p.moved[forward]-sure[forward]), f.mix(o.noise[forward], distance, turned), p.doubt[forward])
 	ahead.add(f, o.speedScale, sure[forward])
@@ -225,14 +245,15 @@ func (o *odometry) increment(from, to Time, into *increment) bool {
 	ahead.add(f, o.wander, math.Sqrt(wander.variance)*span)
 	aside.begin(f.value(o.speedScale)*(p.moved[sideways]-sure[sideways]), f.mix(o.noise[sideways], distance, turned), p.doubt[sideways])
 	aside.add(f, o.speedScale, sure[sideways])
-	sin, cos := math.Sincos(f.value(o.slipAngle))
-	ahead.value, aside.value = cos*ahead.value-sin*aside.value, sin*ahead.value+cos*aside.value
-	ahead.depend(o.slipAngle, -aside.value)
-	aside.depend(o.slipAngle, ahead.value)
+	if o.slipAngle != f.slip {
+		aside.add(f, o.slipAngle, sure[forward])
+		aside.add(f, f.slip, -sure[forward])
+	}
 	about.begin(f.value(o.turnScale)*(p.moved[turn]-sure[turn]), f.mix(o.noise[turn], distance, turned+swerveTime*max(p.swerved, 0)), p.doubt[turn])
 	about.add(f, o.turnScale, sure[turn])
 	about.add(f, o.curvature, sure[forward])
 	about.slips = true
+	ahead.known, about.known = !o.unmeasured[forward], !o.unmeasured[turn]
 	return true
 }
 
@@ -252,9 +273,9 @@ func (o *odometry) advanced(from, to Time, moved motion) {
 		memory.wander = o.wanderAt(moved, span)
 		memory.wanderFaded += span / speedWanderTime
 	}
-	if !memory.leadWidened && o.echo.commanded() && f.layout.terms[o.lead].given.Sigma > 0 {
+	if !memory.leadWidened && o.echo.commanded() && o.slipAngle == f.slip && f.layout.terms[f.lead].given.Sigma > 0 {
 		memory.leadWidened = true
-		*f.belief.at(o.lead, o.lead) += square(commandedLeadSigma)
+		*f.belief.at(f.lead, f.lead) += square(commandedLeadSigma)
 	}
 }
 

@@ -20,9 +20,8 @@ type sensorModel interface {
 
 // timing carries the filter's pose to the instant at which a reading was really taken.
 type timing struct {
-	clocks   [2]int // the states whose sum is the delay: the sensor's time offset, and the odometry's lead
-	count    int
-	delay    float64 // s: that sum when shift was taken
+	offset   int     // the state of the sensor's time offset
+	delay    float64 // s: that plus the odometry's lead, when shift was taken
 	shift    Pose    // the base then, in the base now
 	velocity motion  // about then
 }
@@ -30,21 +29,15 @@ type timing struct {
 // maxDelay bounds how far a time offset may carry a reading, in s.
 const maxDelay = 2
 
+func boundedDelay(delay float64) time.Duration { return seconds(min(max(delay, -maxDelay), maxDelay)) }
+
 // timingFor reads the motion around a reading stamped at the filter's time.
 func (f *filter) timingFor(offset int) timing {
-	t := timing{clocks: [2]int{offset}, count: 1}
-	if f.wheels != nil {
-		t.clocks[1], t.count = f.wheels.lead, 2
-	}
-	variance := 0.0
-	for _, state := range t.clocks[:t.count] {
-		t.delay += f.value(state)
-		for _, other := range t.clocks[:t.count] {
-			variance += *f.belief.at(state, other)
-		}
-	}
+	t := timing{offset: offset, delay: f.value(offset) + f.value(f.lead)}
+	variance := f.belief.variance(offset) + 2**f.belief.at(offset, f.lead) + f.belief.variance(f.lead)
+	f.awayFromPivot(pivotReach)
 	now := f.core.now.time
-	then := now.Add(-seconds(min(max(t.delay, -maxDelay), maxDelay)))
+	then := now.Add(-boundedDelay(t.delay))
 	_, moved := f.motionBetween(now, then)
 	t.shift = moved.arc()
 	// The velocity is averaged over the instants that the delay might mean.
@@ -65,7 +58,15 @@ func (f *filter) sureVelocity(at Time, reach time.Duration) motion {
 	return moved.times(0.5 / reach.Seconds())
 }
 
-// problem is one reading, ready to be linearized. Its inputs are the pose, the clocks, and then the sensor's own states.
+// The inputs that every problem has after the pose. The sensor's own states follow.
+const (
+	inSlip = poseStates + iota
+	inLead
+	inOffset
+	sharedInputs
+)
+
+// problem is one reading, ready to be linearized.
 type problem struct {
 	sensor sensorModel
 	timing timing
@@ -80,8 +81,7 @@ type problem struct {
 func (p *problem) begin(f *filter, sensor sensorModel, rows int, t *timing) {
 	p.sensor, p.timing, p.loose = sensor, *t, [maxRows]float64{}
 	p.h.clear(rows)
-	p.read(f, stateX, stateY, stateYaw)
-	p.read(f, t.clocks[:t.count]...)
+	p.read(f, stateX, stateY, stateYaw, f.slip, f.lead, t.offset)
 }
 
 // read appends states to the inputs.
@@ -94,23 +94,18 @@ func (p *problem) read(f *filter, states ...int) {
 
 func (p *problem) evaluate(x []float64, jacobian [][maxRows]float64) [maxRows]float64 {
 	t := &p.timing
-	own := poseStates + t.count
-	earlier := -t.delay
-	for _, delay := range x[poseStates:own] {
-		earlier += delay
-	}
+	earlier := x[inLead] + x[inOffset] - t.delay
 	sin, cos := math.Sincos(x[stateYaw])
 	ahead, aside := t.shift.X-earlier*t.velocity[forward], t.shift.Y-earlier*t.velocity[sideways]
 	dx, dy := cos*ahead-sin*aside, sin*ahead+cos*aside
-	base := Pose{x[stateX] + dx, x[stateY] + dy, x[stateYaw] + t.shift.Yaw - earlier*t.velocity[turn]}
-	value := p.sensor.predict(base, x[own:], jacobian[:poseStates], jacobian[own:])
+	base := Pose{x[stateX] + dx, x[stateY] + dy, x[stateYaw] + t.shift.Yaw - earlier*t.velocity[turn] - x[inSlip]}
+	value := p.sensor.predict(base, x[sharedInputs:], jacobian[:poseStates], jacobian[sharedInputs:])
 
 	vx, vy := cos*t.velocity[forward]-sin*t.velocity[sideways], sin*t.velocity[forward]+cos*t.velocity[sideways]
 	for r := range maxRows {
 		byX, byY, byYaw := jacobian[stateX][r], jacobian[stateY][r], jacobian[stateYaw][r]
-		for clock := poseStates; clock < own; clock++ {
-			jacobian[clock][r] = -(byX*vx + byY*vy + byYaw*t.velocity[turn])
-		}
+		byDelay := -(byX*vx + byY*vy + byYaw*t.velocity[turn])
+		jacobian[inSlip][r], jacobian[inLead][r], jacobian[inOffset][r] = -byYaw, byDelay, byDelay
 		jacobian[stateYaw][r] = byYaw - byX*dy + byY*dx
 	}
 	return value

@@ -18,6 +18,7 @@ const (
 	inRangeOffset
 	inDepthShare
 	inRangeGrowth
+	inRangeTilt
 	rangeInputs
 )
 
@@ -33,7 +34,7 @@ const minRange = 1e-3
 
 // rangeBearing is the model of a sighting, with the systematic errors that real sensors have:
 //
-//	range   = scale·r·(1 + depth·(cos b - 1)) + offset + growth·r²
+//	range   = scale·r·(1 + depth·(cos b - 1) + tilt·sin b) + offset + growth·r²
 //	bearing = b + offset + scale·sin b + curvature·2(1 - cos b)
 //
 // where r and b are the true range and bearing from the mount. A camera that reports depth as range has depth = 1.
@@ -87,9 +88,10 @@ func (m *rangeBearing) predict(base Pose, own []float64, byPose, byOwn [][maxRow
 		reach := r + heightShare*(slant-r)
 		view := 1.0
 		if m.sighting.HasBearing {
-			view += in[inDepthShare] * (cosB - 1)
+			view += in[inDepthShare]*(cosB-1) + in[inRangeTilt]*sinB
 			by[inDepthShare][row] = in[inRangeScale] * reach * (cosB - 1)
-			byBearing[row] = -in[inRangeScale] * reach * in[inDepthShare] * sinB
+			by[inRangeTilt][row] = in[inRangeScale] * reach * sinB
+			byBearing[row] = in[inRangeScale] * reach * (in[inRangeTilt]*cosB - in[inDepthShare]*sinB)
 		}
 		// Beyond a few metres the quadratic would swamp the rest, so it levels off.
 		near := 1 / (1 + r/rangeGrowthReach)

@@ -13,7 +13,12 @@ type Measurement struct {
 	Sensor  int // index into Config.Sensors
 	Stamp   Time
 	Reading Reading
+	// Withheld sightings and fixes are predicted and reported, but not fused. They test the estimator on what it has not used.
+	Withheld bool
 }
+
+// UnusedVariance, or more, marks a component of a twist that the driver does not measure.
+const UnusedVariance = 999
 
 // Odometry is the base's own account of its motion. The estimator uses whichever part is alive.
 type Odometry struct {

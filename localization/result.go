@@ -48,13 +48,14 @@ const (
 	TooEarly          // stamped far ahead of the motion sensors
 	Invalid           // not finite, empty, of the wrong kind or beyond a limit
 	Restarted         // odometry jumped; it is followed from its new pose
+	Withheld          // as its Measurement asked
 	VerdictCount
 )
 
 func (v Verdict) String() string {
 	return [...]string{
 		"used", "used to find the pose", "outlier", "id not in the map", "no landmark fits", "ambiguous",
-		"landmark disagrees with the map", "repeated", "too late", "stamped in the future", "invalid", "odometry restarted",
+		"landmark disagrees with the map", "repeated", "too late", "stamped in the future", "invalid", "odometry restarted", "withheld",
 	}[v]
 }
 

@@ -126,12 +126,10 @@ func (s *search) onlySightings() bool {
 // covarianceOf gives a hypothesis's covariance from the clues' own errors, and whether it is small enough to hand over.
 func (s *search) covarianceOf(h *hypothesis, covariance *square3) bool {
 	s.fit(h, 0, true)
-	whiten, ok := whitening(&h.information, poseStates)
-	if !ok {
+	var ok bool
+	if s.doubt, ok = invert(&h.information); !ok {
 		return false
 	}
-	back := transpose(&whiten)
-	s.doubt = timesTransposed(&back, &back)
 	for i := range poseStates {
 		covariance[i] = motion(s.doubt[i]).times(foundCaution)
 	}
@@ -245,9 +243,8 @@ func (s *search) fit(h *hypothesis, reach float64, ties bool) (step [maxRows]flo
 	for i := range poseStates {
 		damped[i][i] = damped[i][i]*(1+1e-6) + 1e-6
 	}
-	if whiten, ok := whitening(&damped, poseStates); ok {
-		back := transpose(&whiten)
-		step = apply(&back, apply(&whiten, gradient))
+	if inverse, ok := invert(&damped); ok {
+		step = apply(&inverse, gradient)
 	}
 	return step
 }
@@ -265,12 +262,9 @@ func (s *search) evaluate(c *clue, pose Pose) (reduced, bool) {
 	}
 	s.work += 10
 	t := c.timing
-	t.shift, t.delay = core.reckoning.pose.Between(c.from.pose), 0
-	for _, state := range t.clocks[:t.count] {
-		t.delay += f.value(state)
-	}
+	t.shift, t.delay = core.reckoning.pose.Between(c.from.pose), f.value(t.offset)+f.value(f.lead)
 	c.age = core.time.secondsSince(c.stamp)
-	c.source.state(&c.observation, &t)
+	c.source.state(&c.observation, t)
 	r := f.problem.reduce(&f.belief, pose)
 	position, yaw := core.reckoning.driftSince(&c.from)
 	for row := range r.rows {

@@ -35,8 +35,8 @@ type slots struct {
 	slot      [slotCount]slot
 	lastRound viewpoint
 
-	views, wideViews int
-	depthRuledOut    bool
+	points, wideViews int
+	depthRuledOut     bool
 }
 
 // claimSlot finds or frees the slot for a sighting's landmark, and fades its errors by the returned correlation lengths.

@@ -66,3 +66,10 @@ func addOuter(m *square3, k float64, v [maxRows]float64) {
 	m[0][1], m[0][2], m[1][2] = m[0][1]+xy, m[0][2]+xz, m[1][2]+yz
 	m[1][0], m[2][0], m[2][1] = m[0][1], m[0][2], m[1][2]
 }
+
+// invert returns the inverse of a 3×3 covariance, and whether that is positive definite.
+func invert(s *square3) (square3, bool) {
+	whiten, ok := whitening(s, maxRows)
+	back := transpose(&whiten)
+	return timesTransposed(&back, &back), ok
+}

@@ -3,8 +3,6 @@ package localization
 import (
 	"errors"
 	"slices"
-
-	"landmark_ekf/localization/kalman"
 )
 
 // Smooth returns the best estimate in hindsight at each of the stamps, which must ascend. The measurements may be in any order.
@@ -49,19 +47,14 @@ type smoother struct {
 }
 
 type mark struct {
-	end        int // of its stamps
-	pose       Pose
-	covariance marginal
-	hasLead    bool
+	end int // of its stamps
+	marginal
 }
 
 // mark takes up the stamps that the filter has reached, or all that are left.
 func (s *smoother) mark(all bool) {
 	f, first := s.filter, len(s.outlooks)
-	reached := f.core.now.time.Add(stepLength / 2)
-	if f.wheels != nil {
-		reached = reached.Add(seconds(min(max(f.value(f.wheels.lead), -maxDelay), maxDelay)))
-	}
+	reached := f.core.now.time.Add(stepLength/2 + boundedDelay(f.value(f.lead)))
 	if !all && f.fused == 0 && f.events.count > 0 && f.events.at(0).stamp == f.core.now.time && f.watchdog.memory.now.state == Waiting {
 		return // the starting pose is about to be set
 	}
@@ -71,34 +64,26 @@ func (s *smoother) mark(all bool) {
 	if len(s.outlooks) > first {
 		states := f.marginalStates()
 		f.belief.tape.mark(len(s.marks), &f.belief, states[:])
-		s.marks = append(s.marks, mark{end: len(s.outlooks), pose: f.belief.pose(), covariance: f.marginal(), hasLead: f.wheels != nil})
+		s.marks = append(s.marks, mark{end: len(s.outlooks)})
+		f.marginal(&s.marks[len(s.marks)-1].marginal)
 	}
 }
 
 // finish gives the estimates of one mark their smoothed poses.
-func (s *smoother) finish(number int, shift [maxRows + 1]float64, shrink *marginal) {
+func (s *smoother) finish(number int, change *marginal) {
 	m, first := &s.marks[number], 0
 	if number > 0 {
 		first = s.marks[number-1].end
 	}
-	rows := poseStates
-	if m.hasLead {
-		rows++
-	}
-	for i := range rows {
-		for j := range i + 1 {
-			m.covariance[i][j] -= shrink[i][j]
+	for i := range marginalSize {
+		m.mean[i] += change.mean[i]
+		for j := range marginalSize {
+			m.covariance[i][j] -= change.covariance[i][j]
 		}
 	}
-	base := Pose{m.pose.X + shift[stateX], m.pose.Y + shift[stateY], kalman.WrapAngle(m.pose.Yaw + shift[stateYaw])}
 	for i := first; i < m.end; i++ {
-		o, e := &s.outlooks[i], &s.estimates[i]
-		if !e.State.HasPose() {
-			continue
+		if e := &s.estimates[i]; e.State.HasPose() {
+			e.Pose, e.Covariance = s.outlooks[i].apply(&m.marginal)
 		}
-		if m.hasLead {
-			o.shift = o.shift.Compose(o.velocity.times(-shift[poseStates]).arc())
-		}
-		e.Pose, e.Covariance = o.apply(base, &m.covariance)
 	}
 }

@@ -50,9 +50,6 @@ func (s *search) placeOf(c *clue) Pose {
 }
 
 func (f *filter) placeOf(landmark int) Pose {
-	if f.survey != nil && f.survey.state[landmark] != 0 {
-		return Pose{X: f.value(f.survey.state[landmark]), Y: f.value(f.survey.state[landmark] + 1)}
-	}
 	return Pose{X: f.config.Map.landmarks[landmark].X, Y: f.config.Map.landmarks[landmark].Y}
 }
 

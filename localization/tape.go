@@ -87,7 +87,7 @@ type adjoint struct {
 	size      int
 	pull      []float64
 	stiffness []float64 // size×size
-	rows      [maxRows + 1][]float64
+	rows      [marginalSize][]float64
 }
 
 func newAdjoint(size int) *adjoint {
@@ -101,7 +101,7 @@ func newAdjoint(size int) *adjoint {
 func (a *adjoint) row(i int) []float64 { return a.stiffness[i*a.size : (i+1)*a.size] }
 
 // rewind runs the tape backwards, and hands each mark the correction to its states' mean and covariance.
-func (t *tape) rewind(size int, visit func(mark int, shift [maxRows + 1]float64, shrink *marginal)) {
+func (t *tape) rewind(size int, visit func(mark int, change *marginal)) {
 	a := newAdjoint(size)
 	for i := len(t.steps) - 1; i >= 0; i-- {
 		switch step := &t.steps[i]; step.kind {
@@ -112,10 +112,9 @@ func (t *tape) rewind(size int, visit func(mark int, shift [maxRows + 1]float64,
 		case tapeCorrect:
 			a.correct(step)
 		case tapeMark:
-			var shift [maxRows + 1]float64
-			var shrink marginal
-			a.weigh(step.numbers, int(step.rows), &shift, &shrink)
-			visit(int(step.index), shift, &shrink)
+			var change marginal
+			a.weigh(step.numbers, int(step.rows), &change)
+			visit(int(step.index), &change)
 		}
 	}
 }
@@ -128,62 +127,60 @@ func (a *adjoint) scale(state int, factor float64) {
 	}
 }
 
-// weigh takes vectors v laid end to end. It gives each v·pull and v·stiffness·v, and leaves each stiffness·v in a.rows.
-func (a *adjoint) weigh(vectors []float64, count int, pulled *[maxRows + 1]float64, product *marginal) {
+// weigh takes vectors v laid end to end. It gives each v·pull and v·stiffness·v in m, and leaves each stiffness·v in a.rows.
+func (a *adjoint) weigh(vectors []float64, count int, m *marginal) {
 	length := len(vectors) / count
 	for r := range count {
 		v := vectors[r*length : (r+1)*length]
-		pulled[r] = floats.Dot(v, a.pull[:length])
+		m.mean[r] = floats.Dot(v, a.pull[:length])
 		for i := range a.size {
 			a.rows[r][i] = floats.Dot(v, a.row(i)[:length])
 		}
 		for c := range r + 1 {
-			product[r][c] = floats.Dot(v, a.rows[c][:length])
-			product[c][r] = product[r][c]
+			m.covariance[r][c] = floats.Dot(v, a.rows[c][:length])
+			m.covariance[c][r] = m.covariance[r][c]
 		}
 	}
 }
 
 func (a *adjoint) shear(step *tapeStep) {
-	var pulled [maxRows + 1]float64
-	var product marginal
+	var m marginal
 	first, rows := int(step.index), int(step.rows)
 	for r := range rows {
-		pulled[r] = a.pull[first+r]
+		m.mean[r] = a.pull[first+r]
 		copy(a.rows[r], a.row(first+r))
-		copy(product[r][:], a.rows[r][first:first+rows])
+		copy(m.covariance[r][:], a.rows[r][first:first+rows])
 	}
-	a.spread(step, 1, &pulled, &product)
+	a.spread(step, 1, &m)
 }
 
 func (a *adjoint) correct(step *tapeStep) {
-	var pulled [maxRows + 1]float64
-	var product marginal
+	var m marginal
 	rows := int(step.rows)
 	rest := step.numbers[len(step.states)*rows:]
-	a.weigh(rest[rows:], rows, &pulled, &product)
+	a.weigh(rest[rows:], rows, &m)
 	for r, white := range rest[:rows] {
-		pulled[r] = white - pulled[r]
-		product[r][r]++
+		m.mean[r] = white - m.mean[r]
+		m.covariance[r][r]++
 	}
-	a.spread(step, -1, &pulled, &product)
+	a.spread(step, -1, &m)
 }
 
-// spread adds Wᵀ·pulled to the pull, and sign·(Wᵀ·R + Rᵀ·W) + Wᵀ·product·W to the stiffness, where W is the step's sparse
+// spread adds Wᵀ·m.mean to the pull, and sign·(Wᵀ·R + Rᵀ·W) + Wᵀ·m.covariance·W to the stiffness, where W is the step's sparse
 // matrix and R is a.rows.
-func (a *adjoint) spread(step *tapeStep, sign float64, pulled *[maxRows + 1]float64, product *marginal) {
+func (a *adjoint) spread(step *tapeStep, sign float64, m *marginal) {
 	rows := int(step.rows)
 	for r := range rows {
 		floats.Scale(sign, a.rows[r])
 		for c, state := range step.states {
-			a.rows[r][state] += floats.Dot(product[r][:rows], step.numbers[c*rows:(c+1)*rows]) / 2
+			a.rows[r][state] += floats.Dot(m.covariance[r][:rows], step.numbers[c*rows:(c+1)*rows]) / 2
 		}
 	}
 	sum := a.rows[maxRows]
 	for c, state := range step.states {
 		clear(sum)
 		for r, weight := range step.numbers[c*rows : (c+1)*rows] {
-			a.pull[state] += weight * pulled[r]
+			a.pull[state] += weight * m.mean[r]
 			floats.AddScaled(sum, weight, a.rows[r])
 		}
 		floats.Add(a.row(int(state)), sum)

@@ -21,7 +21,8 @@ var unseenAcceleration = motion{0.5, 0.1, 1}
 // progress is what a motion sensor has reported since it began. The difference of two is the motion between them.
 type progress struct {
 	moved   motion
-	doubt   motion  // variance beyond the noise model: stated by the sensor, or from gaps
+	doubt   motion  // variance beyond the noise model, from gaps
+	stated  motion  // variance that the sensor states
 	covered float64 // s for which the motion is known
 	swerved float64 // rad/s: the sum of the steps in a commanded turn rate
 }
@@ -150,19 +151,20 @@ func (t *track) accumulate(sum *progress, sign float64, stamp Time) {
 	if i == t.samples.count-1 {
 		held := min(stamp.Sub(from.stamp), t.patience).Seconds()
 		sum.addScaled(sign, &from.progress)
-		sum.addScaled(sign, &progress{from.rate.times(held), unseenDoubt(held), held, 0})
+		sum.addScaled(sign, &progress{moved: from.rate.times(held), doubt: unseenDoubt(held), covered: held})
 		return
 	}
 	to := t.samples.at(i + 1)
 	share := float64(stamp-from.stamp) / float64(to.stamp-from.stamp)
-	sum.addScaled(sign, &from.progress)
-	sum.addScaled(sign*share, &progress{to.moved.minus(from.moved), to.doubt.minus(from.doubt), to.covered - from.covered, to.swerved - from.swerved})
+	sum.addScaled(sign*(1-share), &from.progress)
+	sum.addScaled(sign*share, &to.progress)
 }
 
 func (p *progress) addScaled(k float64, o *progress) {
 	for c := range channels {
 		p.moved[c] += k * o.moved[c]
 		p.doubt[c] += k * o.doubt[c]
+		p.stated[c] += k * o.stated[c]
 	}
 	p.covered += k * o.covered
 	p.swerved += k * o.swerved
@@ -184,10 +186,11 @@ func (t *track) between(from, to Time, p *progress) bool {
 		p.moved = p.moved.times(span / p.covered)
 	}
 	for c := range channels {
-		if math.Abs(p.moved[c]) < 1e-9 { // rounding in the running totals is not motion
+		if math.Abs(p.moved[c]) < 1e-8 { // rounding in the running totals is not motion
 			p.moved[c] = 0
 		}
-		p.doubt[c] = max(p.doubt[c], 0) + t.jitter[c]*span
+		// What a sensor states of its noise includes the jitter, which is measured.
+		p.doubt[c], p.stated[c] = max(p.doubt[c], 0)+t.jitter[c]*span, max(p.stated[c]-t.jitter[c]*span, 0)
 	}
 	return true
 }
@@ -196,11 +199,20 @@ func (t *track) between(from, to Time, p *progress) bool {
 // alone, since noise taken for motion would drag every scale towards zero.
 func (t *track) significant(moved motion, span float64) motion {
 	for c := range channels {
-		if square(moved[c]) < 9*t.jitter[c]*span {
+		if !t.standsOut(c, moved[c], span, 0) {
 			moved[c] = 0
 		}
 	}
 	return moved
+}
+
+// standsOut reports whether a motion is larger than the jitter, and a further variance, could make it.
+func (t *track) standsOut(c int, moved, span, variance float64) bool {
+	jitter := t.jitter[c] * span
+	if t.jitterSeen < 20 { // not yet known well
+		jitter *= 4
+	}
+	return square(moved) > 16*(jitter+variance)
 }
 
 // unseenDoubt is the variance of the motion in an interval through which a rate was only assumed.
@@ -227,6 +239,6 @@ func (t *track) integrateRate(previous, next *sample, checked ...int) {
 		return
 	}
 	mean := next.rate.plus(previous.rate).times(0.5)
-	next.addScaled(1, &progress{mean.times(interval), next.reading.TwistVariance.motion().times(interval * interval), interval, 0})
+	next.addScaled(1, &progress{moved: mean.times(interval), stated: next.reading.TwistVariance.motion().times(interval * interval), covered: interval})
 	next.doubt = next.doubt.plus(unseenDoubt(max(0, interval-2*t.interval)))
 }

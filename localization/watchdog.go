@@ -64,9 +64,6 @@ func (w *watchdog) beginRound(fusable bool) round { return round{fusable: fusabl
 // hear takes the verdict on one sighting or fix.
 func (w *watchdog) hear(r *round, o *observation, t *timing, verdict Verdict) {
 	m := &w.memory.now
-	if w.filter.survey != nil && r.fusable && o.landmark >= 0 && verdict != Used && verdict != Outlier {
-		return
-	}
 	switch verdict {
 	case Used:
 		r.used++
@@ -78,7 +75,7 @@ func (w *watchdog) hear(r *round, o *observation, t *timing, verdict Verdict) {
 		}
 		m.refusals++
 	case Unmatched, Ambiguous:
-		if !o.sighting.isPoint() {
+		if !o.sighting.isPoint() || w.filter.survey != nil { // on a survey, strangers are expected
 			return
 		}
 		r.strays++
@@ -150,7 +147,8 @@ func (w *watchdog) seek(havePose bool) {
 	w.dropStaleClues(havePose)
 	found := w.search.run(f, w.clues.now)
 	// A large map is searched less often, so that searching takes a small and fixed share of the time.
-	m.why, m.nextSearch = found.finding, now.Add(max(searchInterval, time.Duration(w.search.work)*5*time.Microsecond))
+	effort := time.Duration(w.search.work) * time.Microsecond
+	m.why, m.nextSearch = found.finding, now.Add(max(searchInterval, 5*effort, min(40*effort, 2*time.Second)))
 	if havePose {
 		agreed := 0.0
 		for i := range w.clues.now {
@@ -215,7 +213,12 @@ func (f *filter) command(stamp Time, x fix) {
 
 func (w *watchdog) correct(e *event) {
 	if e.fix.hasPosition {
-		w.filter.seat(e.fix.pose, e.fix.covariance)
+		f := w.filter
+		f.seat(e.fix.pose.Compose(Pose{Yaw: f.value(f.slip)}), e.fix.covariance)
+		h := &f.scratch.sparse
+		h.clear(1)
+		h.add(f.slip, [maxRows]float64{1})
+		f.belief.shear(stateYaw, h)
 		return
 	}
 	state := Lost

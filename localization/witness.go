@@ -3,6 +3,8 @@ package localization
 // witnessSpan is the least time, in s, over which process noise is gathered before it is judged.
 var witnessSpan = 3.0
 
+var witnessShare, maxWitnessSpan = 0.3, 60.0
+
 // witnesses learn the process noise. Each is a state that sums the noise put into one channel of the motion.
 // Corrections reveal some of that sum, and its size is evidence of the level.
 type witnesses struct {
@@ -12,8 +14,9 @@ type witnesses struct {
 }
 
 type witnessMemory struct {
-	since    Time
-	variance motion // of each sum, before any correction
+	since         [channels]Time
+	sourcesJudged Time
+	variance      motion // of each sum, before any correction
 }
 
 // record adds a step's noise, which entered the pose through the given columns.
@@ -39,34 +42,49 @@ func (w *witnesses) record(m *increment, jacobian [][maxRows]float64) {
 	}
 }
 
-// judge learns from the sums and starts them again, if they have run for long enough.
+// judge learns from each sum that has run for long enough and been revealed well enough, and starts it again.
 func (w *witnesses) judge() {
 	f, memory := w.filter, &w.memory.now
-	if w.first == 0 || f.core.now.time.secondsSince(memory.since) < witnessSpan {
-		return
-	}
-	for i := range f.levels.now {
-		if l := &f.levels.now[i]; l.unjudged > 0 {
-			prior := memory.variance[l.channel]
-			f.teach(i, l.unjudged/prior, f.stateEvidence(w.first+l.channel, prior, 1))
-		}
-	}
-	for _, source := range f.sources {
-		source.judge()
-	}
-	w.restart()
-}
-
-func (w *witnesses) restart() {
 	if w.first == 0 {
 		return
 	}
+	for c, prior := range memory.variance {
+		elapsed := f.core.now.time.secondsSince(memory.since[c])
+		if elapsed < witnessSpan {
+			continue
+		}
+		e := f.stateEvidence(w.first+c, prior, 1)
+		if e.explained < witnessShare && elapsed < maxWitnessSpan {
+			continue
+		}
+		for i := range f.levels.now {
+			if l := &f.levels.now[i]; l.unjudged > 0 && l.channel == c {
+				f.teach(i, l.unjudged/prior, e)
+			}
+		}
+		w.restartChannel(c)
+	}
+	if f.core.now.time.secondsSince(memory.sourcesJudged) >= witnessSpan {
+		memory.sourcesJudged = f.core.now.time
+		for _, source := range f.sources {
+			source.judge()
+		}
+	}
+}
+
+func (w *witnesses) restart() {
+	for c := 0; c < channels && w.first != 0; c++ {
+		w.restartChannel(c)
+	}
+}
+
+func (w *witnesses) restartChannel(c int) {
 	f := w.filter
-	for c := range channels {
-		f.belief.reset(w.first+c, 0, 0)
-	}
+	f.belief.reset(w.first+c, 0, 0)
 	for i := range f.levels.now {
-		f.levels.now[i].unjudged = 0
+		if l := &f.levels.now[i]; l.channel == c {
+			l.unjudged = 0
+		}
 	}
-	w.memory.now = witnessMemory{since: f.core.now.time}
+	w.memory.now.since[c], w.memory.now.variance[c] = f.core.now.time, 0
 }
