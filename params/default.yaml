@@ -129,7 +129,7 @@ ekf_node:
         slip_angle: 0.0
         slip_angle_sigma: 0.04
 
-        # How long odometry runs ahead of the motion. Unless frozen, its sigma widens for odometry that repeats the commanded velocity. (s; -2 to 2)
+        # How long odometry runs ahead of the motion. Only the first odometry's counts. Unless frozen, its sigma widens for odometry that repeats the commanded velocity. (s; -2 to 2)
         lead: 0.0
         lead_sigma: 0.01
 
@@ -329,6 +329,10 @@ ekf_node:
         # Error of a range that grows with its square. (1/m; -1 to 1)
         range_growth: 0.0
         range_growth_sigma: 0.002
+
+        # How much longer ranges read to the left than to the right, as from a lens off its axis. (-1 to 1)
+        range_tilt: 0.0
+        range_tilt_sigma: 0.015
 
         # 1 where a camera reports depth along its axis as the range, 0 for a true range. (-2 to 2)
         depth_share: 0.0
