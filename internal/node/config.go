@@ -1,5 +1,12 @@
 package node
 
+import (
+	"errors"
+	"fmt"
+
+	"landmark_ekf/internal/tf"
+)
+
 // Config holds the parameters of the node itself: frames, rates and transforms.
 type Config struct {
 	MapFrame  string `param:"map_frame" help:"Frame of the landmark map and of absolute fixes."`
@@ -17,5 +24,16 @@ type Config struct {
 
 // DefaultConfig returns the settings that suit any robot.
 func DefaultConfig() Config {
-	return Config{MapFrame: "map", PublishMapTF: true, TransformTolerance: 0.5, MaxRate: 1000, SensorTimeout: 0.5, MountTimeout: 2}
+	return Config{MapFrame: "map", PublishMapTF: true, TransformTolerance: 0.2, MaxRate: 1000, SensorTimeout: 0.5, MountTimeout: 2}
+}
+
+func (c *Config) validate() error {
+	world, odom, base := tf.Name(c.MapFrame), tf.Name(c.OdomFrame), tf.Name(c.BaseFrame)
+	switch {
+	case world == "":
+		return errors.New("map_frame is empty: give the map's frame a name, such as map")
+	case world == odom, world == base, odom == base && odom != "":
+		return fmt.Errorf("map_frame (%q), odom_frame (%q) and base_frame (%q) must name different frames", world, odom, base)
+	}
+	return nil
 }

@@ -20,6 +20,9 @@ type Options struct {
 	// Types gives the definition of an output's type, since Marker differs between distributions. nil: msgs.Builtin.
 	Types func(name string, encoding msgs.Encoding) (*msgs.Type, error)
 
+	// Revise may overwrite the state, pose, covariance and twist of each estimate that is due, in any state, as smoothing does.
+	Revise func(*localization.Estimate)
+
 	Log func(Notice)
 	Taps
 }
@@ -83,7 +86,7 @@ type Publication struct {
 func Publications() [OutputCount]Publication {
 	return [...]Publication{
 		OutputPose:        {"ekf_pose", "geometry_msgs/PoseWithCovarianceStamped", QoS{Reliable: true, Latched: true, Depth: 1}},
-		OutputOdometry:    {"ekf_odom", "nav_msgs/Odometry", QoS{Reliable: true, Depth: 10}},
+		OutputOdometry:    {"ekf_odom", typeOdometry, QoS{Reliable: true, Depth: 10}},
 		OutputTF:          {topicTF, typeTF, QoS{Reliable: true, Depth: 100}},
 		OutputDiagnostics: {"/diagnostics", "diagnostic_msgs/DiagnosticArray", QoS{Reliable: true, Depth: 10}},
 		OutputMarkers:     {"~/markers", "visualization_msgs/MarkerArray", QoS{Reliable: true, Depth: 5}},
@@ -97,6 +100,7 @@ const (
 	topicClock       = "/clock"
 	topicInitialPose = "initialpose"
 	typeTF           = "tf2_msgs/TFMessage"
+	typeOdometry     = "nav_msgs/Odometry"
 )
 
 // NoSensor stands in place of a sensor's index where something concerns the node as a whole.

@@ -20,10 +20,8 @@ type Sensor struct {
 	Kind    adapter.Kind
 	Topic   string // before remapping
 	Default bool   // the user never mentioned it, so its silence is no fault
-	// DefaultTopic marks a default sensor whose topic was neither changed nor remapped, so that in a bag it may take another.
-	DefaultTopic bool
-	Adapter      adapter.Config
-	Model        localization.SensorConfig
+	Adapter adapter.Config
+	Model   localization.SensorConfig
 }
 
 // NewSensor returns a sensor with the defaults of its kind, on a topic of its own name.
@@ -50,7 +48,7 @@ func NewSensor(name string, kind adapter.Kind) (Sensor, error) {
 func DefaultSetup() Setup {
 	standard := func(name string, kind adapter.Kind) Sensor {
 		sensor, _ := NewSensor(name, kind) // the kinds are known
-		sensor.Default, sensor.DefaultTopic = true, true
+		sensor.Default = true
 		return sensor
 	}
 	return Setup{

@@ -1,0 +1,106 @@
+package node
+
+import (
+	"fmt"
+
+	"landmark_ekf/internal/adapter"
+	"landmark_ekf/msgs"
+)
+
+// sensorDepth holds a quarter of a second of a 1 kHz IMU, for when the process is not scheduled.
+const sensorDepth = 256
+
+// Subscriptions lists the topics to read.
+func (n *Node) Subscriptions() []Subscription {
+	var list []Subscription
+	if n.options.SimTime {
+		list = append(list, Subscription{topicClock, []string{"rosgraph_msgs/Clock"}, QoS{Depth: 1}, NoSensor})
+	}
+	list = append(list,
+		Subscription{topicTFStatic, []string{typeTF}, QoS{Reliable: true, Latched: true, Depth: 100}, NoSensor},
+		Subscription{topicTF, []string{typeTF}, QoS{Depth: sensorDepth}, NoSensor},
+		Subscription{topicInitialPose, []string{"geometry_msgs/PoseWithCovarianceStamped"}, QoS{Reliable: true, Depth: 1}, NoSensor},
+	)
+	for _, s := range n.sensors {
+		list = append(list, Subscription{s.Topic, adapter.Types(s.Kind, s.Adapter), QoS{Depth: sensorDepth}, s.index})
+	}
+	return list
+}
+
+// Input is a connected subscription.
+type Input struct {
+	clock  *clock
+	handle func(data []byte)
+}
+
+// Receive handles one message. Arrival is the driver's clock. The bytes are not kept.
+func (in *Input) Receive(data []byte, arrival Time) {
+	in.clock.advance(arrival)
+	in.handle(data)
+}
+
+// Connect prepares for messages of one type on a subscription. It may be called again with another type.
+// The node reports an error itself, as Refuse does.
+func (n *Node) Connect(subscription Subscription, messageType *msgs.Type) (*Input, error) {
+	handle, err := n.handlerFor(subscription, messageType)
+	if err != nil {
+		n.Refuse(subscription, err)
+		return nil, err
+	}
+	return &Input{&n.clock, handle}, nil
+}
+
+// Refuse tells the node why a driver cannot read a subscription. A sensor has that problem until Connect succeeds.
+func (n *Node) Refuse(subscription Subscription, reason error) {
+	p := problem{Notice: Notice{Error, CodeRefused, NoSensor, fmt.Sprintf("cannot read %s: %v", subscription.Topic, reason)}, detail: subscription.Topic}
+	if subscription.Sensor != NoSensor {
+		s := n.sensors[subscription.Sensor]
+		p.Notice = s.notice(Error, CodeRefused, "%s", p.Text)
+		s.unreadable = &p
+	}
+	n.logProblem(p)
+}
+
+func (n *Node) handlerFor(subscription Subscription, t *msgs.Type) (func([]byte), error) {
+	if subscription.Sensor != NoSensor {
+		return n.connectSensor(n.sensors[subscription.Sensor], t)
+	}
+	switch subscription.Topic {
+	case topicClock:
+		var m msgs.Clock
+		return n.decoder(topicClock, t, m.Bind, func() { n.receiveClock(Time(m.Now)) })
+	case topicTF, topicTFStatic:
+		var m msgs.TFMessage
+		static := subscription.Topic == topicTFStatic
+		return n.decoder(subscription.Topic, t, m.Bind, func() { n.receiveTransforms(m.Transforms, static) })
+	case topicInitialPose:
+		var m msgs.PoseWithCovarianceStamped
+		return n.decoder(topicInitialPose, t, m.Bind, func() { n.receiveInitialPose(&m) })
+	}
+	return nil, fmt.Errorf("the node has no subscription to %s", subscription.Topic)
+}
+
+// decoder returns a handler that fills the bound variables and then calls use.
+func (n *Node) decoder(topic string, t *msgs.Type, bind func(*msgs.Binder), use func()) (func([]byte), error) {
+	plan, err := msgs.Compile(t, bind)
+	return func(data []byte) {
+		if err := plan.Read(data); err == nil {
+			use()
+		} else if n.mayLog(subject{CodeRefused, NoSensor, topic}, rarely) {
+			n.logf(Warning, CodeRefused, "a message on %s was refused: %v", topic, err)
+		}
+	}, err
+}
+
+func (n *Node) receiveClock(ros Time) {
+	if back := n.clock.simulate(ros); back > 0 {
+		n.startOver()
+		for _, s := range n.sensors {
+			s.backlog.drop(len(s.backlog.messages), len(s.backlog.bytes))
+		}
+		if n.mayLog(subject{CodeClock, NoSensor, "back"}, sometimes) {
+			n.logf(Warning, CodeClock, "/clock jumped back by %s, so the node starts over", span(back))
+		}
+	}
+	n.runTimeouts()
+}

@@ -1,0 +1,78 @@
+package node
+
+import (
+	"time"
+
+	"landmark_ekf/internal/adapter"
+	"landmark_ekf/localization"
+)
+
+const (
+	// shortSilence is the longest that a motion sensor or a source of fixes may pause without being reported.
+	shortSilence = 3 * time.Second
+	// suspiciousDelay is a steady difference in delay from the odometry's that is more likely a wrong clock.
+	suspiciousDelay = time.Second
+)
+
+func (n *Node) findSensorProblems(s *sensor, list *problems) {
+	add := func(code Code, detail, format string, args ...any) {
+		*list = append(*list, problem{s.notice(Warning, code, format, args...), detail})
+	}
+	t := &s.tally
+	if s.unreadable != nil {
+		*list = append(*list, *s.unreadable)
+	}
+	if t.messages == 0 {
+		if !s.Default && s.unreadable == nil && s.backlog.isEmpty() && n.isStarted() {
+			add(CodeSilent, "never", "nothing has come on the topic %s: check its name, or set sensors.%s.enabled to false", s.Topic, s.Name)
+		}
+		return
+	}
+	if _, assumed := s.adapter.Mount(); assumed {
+		*list = append(*list, problem{s.notice(Warning, CodeMount, "its frame %.80q is taken to be on the base: publish that transform, or set sensors.%s.mount", s.adapter.Frame(), s.Name), ""})
+	}
+
+	// Landmarks go out of view, and some sources of poses speak only while the robot moves.
+	if silence := n.clock.since(t.heard.at); silence > max(shortSilence, n.patience(s)) {
+		if s.Kind != adapter.Landmarks && s.Kind != adapter.Pose && s.backlog.isEmpty() {
+			add(CodeSilent, "stopped", "nothing has come on the topic %s for %s", s.Topic, span(silence))
+		}
+		return
+	}
+
+	switch fault := t.recent.fault; fault.Reason {
+	case "":
+		n.findDelayProblem(s, add)
+	case refusedZeroStamp:
+		add(CodeStamps, fault.Reason, "its stamps are zero, so it is not used: its driver must fill in header.stamp")
+	case refusedOtherClock:
+		reference, now := "the node's clock", n.clock.ros
+		if n.line.keeper != nil && !n.agreesWithClock(n.line.horizon(n.clock.now)) {
+			reference, now = "those of sensor "+n.line.keeper.Name, n.line.horizon(n.clock.now)
+		}
+		offset := s.timing.stray.last.Sub(now) + n.clock.since(s.timing.stray.at)
+		add(CodeStamps, fault.Reason, "its stamps are %s %s, so it is not used: synchronize the clocks, and give every node the same use_sim_time",
+			direction(offset, "%s ahead of", "%s behind"), reference)
+	case localization.NotInMap.String(), localization.Unmatched.String(), localization.Ambiguous.String():
+		// Other robots' tags and clutter are normal, unless nothing else is ever seen.
+		if n.landmarks == nil {
+			add(CodeRefused, "no map", "its sightings are not used, because landmark_map is not set")
+		} else if t.used() == 0 {
+			add(CodeRefused, "none", "none of its sightings has been used (%s): run ekf_node check on a recording", fault.Reason)
+		}
+	case localization.Suspected.String(): // the landmark is named instead
+	default:
+		add(CodeRefused, fault.Reason, "%d of its last %d readings were refused: %s", fault.Count, t.recent.outcomes, fault.Reason)
+	}
+}
+
+func (n *Node) findDelayProblem(s *sensor, add func(code Code, detail, format string, args ...any)) {
+	keeper := n.line.keeper
+	if keeper == nil || s.tally.recent.outcomes == 0 || keeper.tally.recent.outcomes == 0 {
+		return
+	}
+	if lead := keeper.tally.recent.delay - s.tally.recent.delay; lead.Abs() > suspiciousDelay {
+		add(CodeStamps, "delay", "its stamps arrive %s those of sensor %s: if that is not a real delay, synchronize the clocks",
+			direction(lead, "%s ahead of", "%s behind"), keeper.Name)
+	}
+}
