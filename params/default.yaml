@@ -30,7 +30,7 @@ ekf_node:
     publish_odom_tf: false
 
     # How far the map transform is post-dated, so that lookups at the present time succeed. (s; 0 to 10)
-    transform_tolerance: 0.5
+    transform_tolerance: 0.2
 
     # Most poses published in a second. Below it, each odometry message gives one. (Hz; 0.1 to 100000)
     max_rate: 1000.0
