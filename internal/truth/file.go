@@ -85,7 +85,7 @@ func openTable(path string) (*table.Table, error) {
 		if tum, notTUM := table.OpenHeadless(strings.NewReader(text), path, columns[:columnYaw]...); notTUM == nil {
 			return tum, nil
 		}
-		return nil, fmt.Errorf("%w,yaw, unless each row is TUM's t x y z qx qy qz qw", err)
+		return nil, fmt.Errorf("%w. The truth is a table with the columns t,x,y,yaw, or has TUM rows: t x y z qx qy qz qw", err)
 	}
 	return rows, err
 }
