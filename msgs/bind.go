@@ -33,11 +33,12 @@ type variable struct {
 
 // list moves the elements of a Go slice through the one variable that the element's fields are tied to.
 type list struct {
-	element     *node
-	length      func() int
-	truncate    func()
-	open, close func()    // around the reading of one more element
-	load        func(int) // before the writing of an element
+	element  *node
+	length   func() int
+	truncate func(release bool)
+	open     func()              // before the reading of one more element
+	close    func() (growth int) // after it; the growth is that of the slice's capacity
+	load     func(int)           // before the writing of an element
 }
 
 // Compile makes a plan for the variables that bind ties to fields of t. They must outlive the plan.
@@ -106,9 +107,13 @@ func List[T any](b *Binder, path string, slice *[]T, bind func(b *Binder, elemen
 	}
 	current := new(T)
 	n.list = &list{
-		element:  n.element("[]"),
-		length:   func() int { return len(*slice) },
-		truncate: func() { *slice = (*slice)[:0] },
+		element: n.element("[]"),
+		length:  func() int { return len(*slice) },
+		truncate: func(release bool) {
+			if *slice = (*slice)[:0]; release {
+				*slice = nil
+			}
+		},
 		open: func() {
 			if s := *slice; len(s) < cap(s) {
 				*current = s[:len(s)+1][len(s)]
@@ -116,8 +121,12 @@ func List[T any](b *Binder, path string, slice *[]T, bind func(b *Binder, elemen
 				*current = *new(T)
 			}
 		},
-		close: func() { *slice = append(*slice, *current) },
-		load:  func(i int) { *current = (*slice)[i] },
+		close: func() int {
+			before := cap(*slice)
+			*slice = append(*slice, *current)
+			return cap(*slice) - before
+		},
+		load: func(i int) { *current = (*slice)[i] },
 	}
 	if bind(&Binder{n.list.element, b.err}, current); !n.list.element.holdsList() {
 		n.list.open = func() {} // there is no memory to reuse

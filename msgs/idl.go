@@ -12,7 +12,8 @@ import (
 var (
 	idlStart = regexp.MustCompile(`(?m)^IDL: |^\s*module\s+\w+\s*\{`)
 	// Strings, comments and includes carry no layout, but may hold any punctuation.
-	idlNoise      = regexp.MustCompile(`"(?:[^"\\]|\\(?s:.))*"|'(?:[^'\\\n]|\\.)'|//.*|/\*(?s:.*?)\*/|#.*`)
+	// One that is never closed runs to the end, or each of many would be searched to the end in turn.
+	idlNoise      = regexp.MustCompile(`"(?:[^"\\]|\\(?s:.))*(?:"|\\?\z)|'(?:[^'\\\n]|\\.)'|//.*|/\*(?s:.*?)(?:\*/|\z)|#.*`)
 	idlAnnotation = regexp.MustCompile(`@\w+\s*(?:\((?:[^()]|\([^()]*\))*\))?`)
 	idlStatement  = regexp.MustCompile(`[^{};]*[{};]`)
 	idlMember     = regexp.MustCompile(`^(?:sequence ?< ?(.+?) ?(?:, ?\d+ ?)?> ?|(.+?) )(\w+) ?(\[\d+\])?$`)
@@ -83,8 +84,7 @@ func idlField(statement string, aliases map[string]string) (spelling, name strin
 	if at[1] != "" {
 		spelling += "[]"
 	}
-	const longestSpelling = 256 // so that aliases cannot multiply the text
-	if spelling += at[4]; len(spelling) > longestSpelling || strings.Contains(spelling, " ") {
+	if spelling += at[4]; len(spelling) > maxNameLength || strings.Contains(spelling, " ") {
 		return "", "", unsupportedIDL(statement)
 	}
 	return spelling, at[3], nil

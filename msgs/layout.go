@@ -13,7 +13,9 @@ type Plan struct {
 	// The state of a Read.
 	data      []byte
 	bigEndian bool
-	room      int // elements that may still be kept
+	room      int  // elements that may still be kept
+	capacity  int  // elements that the lists have room for
+	release   bool // the lists are to give up that room
 	strings   stringTable
 }
 

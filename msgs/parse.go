@@ -100,6 +100,9 @@ func (p *parser) addLine(t *Type, line string) error {
 		return fmt.Errorf("%.100q is not a field: write a type and a name, such as \"float64 range\"", line)
 	}
 	spelling, bound, brackets, name, value := at[1], at[2], at[3], at[4], at[5]
+	if max(len(spelling), len(name)) > maxNameLength {
+		return fmt.Errorf("a name is longer than %d bytes", maxNameLength)
+	}
 	if value != "" {
 		if spelling != "string" { // a string constant runs to the end of its line
 			value, _, _ = strings.Cut(value, "#")

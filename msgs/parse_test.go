@@ -144,10 +144,32 @@ func TestBadDefinitionsAreExplained(t *testing.T) {
 		{chain(40, "T next"), "nested more than 32 deep"},
 		{chain(30, "T left\nT right"), "more than 16384 fields"},
 		{chain(5, "T[1000] many"), "fixed arrays hold more than"},
+		{"bool " + strings.Repeat("x", 300), "a name is longer"},
 		{strings.Repeat("#", msgs.MaxDefinitionBytes+1), "longer than"},
 	} {
 		if _, err := msgs.Parse("test/Root", c.text, msgs.CDR); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%.40q: got %v, want %q", c.text, err, c.want)
+		}
+	}
+}
+
+// BenchmarkLongDefinitions shows that parsing is linear in the text, also where it is made to make a search restart.
+func BenchmarkLongDefinitions(b *testing.B) {
+	for name, c := range map[string]struct{ start, repeated string }{
+		"constants":   {"", "int32 A=1\n"},
+		"sections":    {"", "===\nMSG: a/B\n"},
+		"comments":    {"module a {", "/* #\n"},
+		"annotations": {"module a {", "@a( @b "},
+		"modules":     {"", "module a {"},
+	} {
+		for _, size := range []int{100_000, 1_000_000} {
+			text := c.start + strings.Repeat(c.repeated, size/len(c.repeated))
+			b.Run(fmt.Sprint(name, "/", size), func(b *testing.B) {
+				b.SetBytes(int64(size))
+				for b.Loop() {
+					_, _ = msgs.Parse("test/Root", text, msgs.CDR)
+				}
+			})
 		}
 	}
 }

@@ -173,6 +173,31 @@ func TestAFloodOfStringsIsNotKept(t *testing.T) {
 	}
 }
 
+func TestALongListThatWandersIsNotKeptEverywhere(t *testing.T) {
+	var rows [][]bool
+	plan := compile(t, mustParse(t, "Row[] rows\n===\nMSG: test/Row\nbool[] cells", msgs.ROS1), func(b *msgs.Binder) {
+		msgs.List(b, "rows", &rows, func(b *msgs.Binder, row *[]bool) {
+			msgs.List(b, "cells", row, func(b *msgs.Binder, cell *bool) { b.Bool("", cell) })
+		})
+	})
+	const count, long = 40, 50_000
+	for i := range count {
+		data := make([]byte, 4+4*count+long)
+		data[0] = count
+		binary.LittleEndian.PutUint32(data[4+4*i:], long)
+		if err := plan.Read(data); err != nil || len(rows[i]) != long {
+			t.Fatal(err)
+		}
+	}
+	kept := 0
+	for _, row := range rows {
+		kept += cap(row)
+	}
+	if kept > count*long/4 {
+		t.Errorf("room for %d elements is kept", kept)
+	}
+}
+
 func BenchmarkOdometry(b *testing.B) {
 	for _, encoding := range encodings {
 		message := msgs.Odometry{Header: msgs.Header{Frame: "odom"}, Child: "base_link"}

@@ -31,6 +31,10 @@ func (p *Plan) Read(data []byte) error {
 		p.bigEndian, data = data[1] == 0, data[cdrHeaderSize:]
 	}
 	p.data, p.room = data, MaxListLength
+	// Each element keeps the longest list that it ever held, so a stream could fill them all. This bounds their sum.
+	if p.release = p.capacity > 4*MaxListLength; p.release {
+		p.capacity = 0
+	}
 	_, err := p.read(p.steps, 0)
 	p.data = nil
 	return err
@@ -163,11 +167,11 @@ func (p *Plan) readList(l *listLayout, at, count int) (end int, err error) {
 		if p.room -= count; p.room < 0 {
 			return 0, ErrTooLarge
 		}
-		l.slice.truncate()
+		l.slice.truncate(p.release)
 		for ; count > 0 && err == nil; count-- {
 			l.slice.open()
 			at, err = p.read(l.element, at)
-			l.slice.close()
+			p.capacity += l.slice.close()
 		}
 		return at, err
 	}
@@ -226,7 +230,7 @@ func zeroVariables(steps []step) {
 			*s.list.length = 0
 		}
 		if s.list.slice != nil {
-			s.list.slice.truncate()
+			s.list.slice.truncate(false)
 		}
 		for _, element := range s.list.indexed {
 			zeroVariables(element.steps)

@@ -39,18 +39,25 @@ func (t *Type) writeLines(text *strings.Builder, spell func(Field) string) {
 }
 
 // MD5 returns the sum by which ROS 1 peers recognize the type.
-func (t *Type) MD5() string { return sum(t.sumText()) }
+func (t *Type) MD5() string { return sum(t.sumText(map[*Type]string{})) }
 
 // ServiceMD5 returns the sum by which ROS 1 peers recognize a service.
-func ServiceMD5(request, response *Type) string { return sum(request.sumText() + response.sumText()) }
+func ServiceMD5(request, response *Type) string {
+	sums := map[*Type]string{}
+	return sum(request.sumText(sums) + response.sumText(sums))
+}
 
-func (t *Type) sumText() string {
+// sumText keeps the sums of the types within, each of which may appear thousands of times.
+func (t *Type) sumText(sums map[*Type]string) string {
 	var text strings.Builder
 	t.writeLines(&text, func(f Field) string {
-		if f.Type != nil {
-			return f.Type.MD5() // genmsg leaves out the brackets of a list of messages
+		if f.Type == nil {
+			return f.spelling + f.brackets
 		}
-		return f.spelling + f.brackets
+		if sums[f.Type] == "" {
+			sums[f.Type] = sum(f.Type.sumText(sums))
+		}
+		return sums[f.Type] // genmsg leaves out the brackets of a list of messages
 	})
 	return strings.TrimSuffix(text.String(), "\n")
 }

@@ -9,6 +9,7 @@ const (
 	MaxFields          = 1 << 14 // fields of a type, counting those of the messages in it
 	MaxListLength      = 1 << 16 // elements that a plan keeps from one message; it skips any number
 	MaxStringBytes     = 1 << 16 // a string that a plan keeps; it skips any length
+	maxNameLength      = 255     // of a field or a type
 	maxFixedValues     = 1 << 24 // values in a type, counting every element of its fixed arrays
 )
 
@@ -116,11 +117,15 @@ func serviceHalf(name string) (service string, half int, ok bool) {
 }
 
 // Paths lists the fields that hold values, as a Binder names them. A list ends in "[]", and is not entered.
+// They are for people to read, so after the first hundred comes only "…".
 func (t *Type) Paths() []string { return t.appendPaths(nil, "") }
 
 func (t *Type) appendPaths(paths []string, prefix string) []string {
+	const most = 100
 	for _, f := range t.Fields {
 		switch {
+		case len(paths) >= most:
+			return append(paths[:most], "…")
 		case f.Length != Single:
 			paths = append(paths, prefix+f.Name+"[]")
 		case f.Kind == Message:

@@ -82,6 +82,9 @@ func (c *Config) Resolve(typeName, text string, encoding msgs.Encoding) (*msgs.T
 		if err == nil {
 			return t, nil
 		}
+		if c.Definition == "" && text != "" {
+			return nil, fmt.Errorf("%w: set the sensor's definition to a .msg file for the type", err)
+		}
 		if c.Definition == "" {
 			return nil, fmt.Errorf("%w: source the workspace that has the type, or set the sensor's definition to its .msg file", err)
 		}

@@ -234,12 +234,13 @@ func (ds *detections) collect(all []detection) ([]detection, error) {
 
 func errUnnamedFields(t *msgs.Type) error {
 	const advice = "name its list, id, range and bearing (or position) under the sensor's fields"
+	const readable = 2000 // bytes
 	if t == nil {
 		return errors.New("the list holds plain values: leave fields.list out, and name that list as fields.range or fields.bearing")
 	}
 	text := fmt.Sprintf("%s is not a known type of sightings: %s. It has %s", t.Name, advice, strings.Join(t.Paths(), ", "))
 	for _, f := range t.Fields {
-		if f.Length != msgs.Single && f.Kind == msgs.Message {
+		if f.Length != msgs.Single && f.Kind == msgs.Message && len(text) < readable {
 			text += fmt.Sprintf("; each of %s has %s", f.Name, strings.Join(f.Type.Paths(), ", "))
 		}
 	}
