@@ -1,0 +1,42 @@
+"""Localize for Nav2, in place of nav2_bringup's localization_launch.py. It also takes the arguments of robot.launch.py.
+
+    ros2 launch landmark_ekf nav2.launch.py map:=grid.yaml landmark_map:=landmarks.csv
+    ros2 launch nav2_bringup navigation_launch.py
+
+The landmarks must be given in the frame of the grid.
+"""
+
+from pathlib import Path
+
+from launch import LaunchDescription
+from launch.actions import DeclareLaunchArgument, IncludeLaunchDescription, OpaqueFunction
+from launch.conditions import IfCondition
+from launch.launch_description_sources import PythonLaunchDescriptionSource
+from launch_ros.actions import Node
+
+
+def map_server(context):
+    given = context.launch_configurations
+    sim_time = IfCondition(given["use_sim_time"]).evaluate(context)
+    common = {"namespace": given["namespace"], "output": "screen"}
+    return [
+        Node(
+            package="nav2_map_server", executable="map_server", name="map_server", **common,
+            parameters=[{"use_sim_time": sim_time, "yaml_filename": str(Path(given["map"]).expanduser().absolute())}],
+        ),
+        # ekf_node has no lifecycle to manage. Nav2's RViz panel looks for a manager of this name.
+        Node(
+            package="nav2_lifecycle_manager", executable="lifecycle_manager", name="lifecycle_manager_localization", **common,
+            parameters=[{"use_sim_time": sim_time, "autostart": True, "node_names": ["map_server"]}],
+        ),
+    ]
+
+
+def generate_launch_description():
+    robot = PythonLaunchDescriptionSource(str(Path(__file__).with_name("robot.launch.py")))
+    return LaunchDescription([
+        DeclareLaunchArgument("map", description="YAML file of the occupancy grid"),
+        DeclareLaunchArgument("use_sim_time", default_value="false", description="true to keep time by /clock"),
+        IncludeLaunchDescription(robot, launch_arguments={"pose_topic": "amcl_pose", "tf_in_namespace": "true"}.items()),
+        OpaqueFunction(function=map_server),
+    ])

@@ -1,0 +1,60 @@
+"""Run ekf_node beside a robot's drivers. The other launch files include this one.
+
+    ros2 launch landmark_ekf robot.launch.py landmark_map:=landmarks.csv odom_topic:=/wheel/odom
+"""
+
+import os
+
+from launch import LaunchDescription
+from launch.actions import DeclareLaunchArgument, OpaqueFunction
+from launch.conditions import IfCondition
+from launch_ros.actions import Node
+
+# An empty argument leaves the setting to the parameter file.
+ARGUMENTS = {
+    "params_file": ("", "Parameter file of ekf_node"),
+    "landmark_map": ("", "Landmark map, CSV or YAML"),
+    "initial_pose": ("", "[x, y, yaw] in the map; without it the robot finds itself"),
+    "use_sim_time": ("", "true to keep time by /clock"),
+    "odom_topic": ("", "Topic to read in place of odom"),
+    "imu_topic": ("", "Topic to read in place of imu"),
+    "landmarks_topic": ("", "Topic to read in place of landmarks"),
+    "pose_topic": ("ekf_pose", "Topic of the estimated pose"),
+    "namespace": ("", "Namespace of the node and its topics"),
+    "tf_in_namespace": ("false", "true to move /tf and /tf_static into the namespace, as Nav2 does"),
+    "log_level": ("info", "debug, info, warn or error"),
+    "rviz": ("false", "true to start RViz"),
+}
+
+
+def nodes(context):
+    given = context.launch_configurations
+
+    def enabled(name):
+        return IfCondition(given[name] or "false").evaluate(context)
+
+    # Not Node(parameters=...), which skips a missing file with only a warning.
+    arguments = ["--log-level", given["log_level"]]
+    if given["params_file"]:
+        arguments += ["--params-file", os.path.expanduser(given["params_file"])]
+    for name in "landmark_map", "initial_pose", "use_sim_time":
+        if given[name]:
+            arguments += ["-p", f"{name}:={os.path.expanduser(given[name])}"]
+
+    shared = [("ekf_pose", given["pose_topic"])]
+    if enabled("tf_in_namespace"):
+        shared += [("/tf", "tf"), ("/tf_static", "tf_static")]
+    sensors = [(name, given[f"{name}_topic"]) for name in ("odom", "imu", "landmarks") if given[f"{name}_topic"]]
+    common = {"namespace": given["namespace"], "output": "screen"}
+
+    actions = [Node(package="landmark_ekf", executable="ekf_node", ros_arguments=arguments, remappings=shared + sensors, **common)]
+    if enabled("rviz"):
+        view = os.path.join(os.path.dirname(__file__), "ekf.rviz")
+        sim_time = {"use_sim_time": enabled("use_sim_time")}
+        actions.append(Node(package="rviz2", executable="rviz2", arguments=["-d", view], parameters=[sim_time], remappings=shared, **common))
+    return actions
+
+
+def generate_launch_description():
+    declared = [DeclareLaunchArgument(name, default_value=default, description=text) for name, (default, text) in ARGUMENTS.items()]
+    return LaunchDescription([*declared, OpaqueFunction(function=nodes)])
