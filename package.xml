@@ -6,7 +6,7 @@
     A self-calibrating Kalman filter that localizes a robot from odometry, an IMU and landmarks.
     Building it needs Go 1.26 or later.
   </description>
-  <maintainer email="landmark_ekf@example.invalid">The landmark_ekf project</maintainer>
+  <maintainer email="maintainers@landmark-ekf.example">The landmark_ekf project</maintainer>
   <license>Unspecified</license>
 
   <buildtool_depend condition="$ROS_VERSION != 1">ament_cmake</buildtool_depend>

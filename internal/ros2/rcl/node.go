@@ -136,3 +136,9 @@ func (n *Node) typeSupport(kind, typeName string) (address, error) {
 	}
 	return n.c.call(f), nil
 }
+
+// Installed reports whether the sourced ROS 2 can carry a message type.
+func (n *Node) Installed(typeName string) bool {
+	_, err := n.typeSupport("message", typeName)
+	return err == nil
+}

@@ -1,0 +1,5 @@
+//go:build ros2 && race
+
+package ros2_test
+
+func init() { raceDetector = true }

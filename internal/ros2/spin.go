@@ -1,0 +1,79 @@
+package ros2
+
+import (
+	"context"
+	"time"
+
+	"landmark_ekf/internal/ros2/rcl"
+)
+
+// floodLimit is how many messages may go ahead of a waiting request.
+const floodLimit = 1000
+
+// spin handles messages, ticks and chores until ctx ends.
+func (d *driver) spin(ctx context.Context) error {
+	chores, err := d.watchChores(ctx)
+	if err != nil {
+		return err
+	}
+	defer chores.stop()
+	d.node.Tick(now())
+	d.discover()
+	for ctx.Err() == nil {
+		if err := d.spinUntilResubscribed(ctx, chores); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *driver) spinUntilResubscribed(ctx context.Context, chores *watcher) error {
+	var subscribed []*topic
+	var sources []rcl.Source
+	for _, t := range d.topics {
+		if t.subscription != nil {
+			subscribed, sources = append(subscribed, t), append(sources, t.subscription)
+		}
+	}
+	set, err := d.ros.NewWaitSet(append(sources, chores.wake)...)
+	if err != nil {
+		return err
+	}
+	defer set.Close()
+
+	ahead := 0 // messages handled since chores came due
+	for ctx.Err() == nil {
+		choresDue := chores.due()
+		var timeout time.Duration
+		if !choresDue && d.oldest() == nil {
+			timeout = max(0, time.Duration(d.node.NextTick()-now()))
+		}
+		if err := set.Wait(timeout); err != nil {
+			return err
+		}
+		for i, t := range subscribed {
+			if set.Ready(i) {
+				d.take(t)
+			}
+		}
+		oldest, arrival := d.oldest(), now()
+		if oldest != nil {
+			oldest.deliver(arrival)
+		}
+		if arrival >= d.node.NextTick() {
+			d.node.Tick(arrival)
+		}
+		if !choresDue {
+			continue
+		}
+		// A request acts after the messages that came before it.
+		if ahead++; oldest != nil && ahead < floodLimit {
+			continue
+		}
+		ahead = 0
+		if resubscribed, err := d.doChores(chores); resubscribed || err != nil {
+			return err
+		}
+	}
+	return nil
+}
