@@ -103,7 +103,7 @@ func Open(path string, setup node.Setup, options Options) (*Playback, error) {
 	p.Node, err = node.New(setup, node.Options{
 		Name: "ekf_node", SimTime: p.find("/clock") != nil,
 		Publisher: options.Publisher, Encoding: msgs.CDR,
-		Log: p.log, Taps: options.Taps,
+		Log: p.log, Taps: options.Taps, Revise: options.Revise,
 	})
 	if err != nil {
 		return nil, err
@@ -143,12 +143,8 @@ func (p *Playback) Play() error {
 func (p *Playback) deliver(message bag.Message) {
 	if !p.started {
 		p.started, p.start, p.now = true, message.Time, message.Time
-		p.Node.Tick(p.now)
 	}
-	for due := p.Node.NextTick(); due <= message.Time; due = p.Node.NextTick() {
-		p.now = max(p.now, due)
-		p.Node.Tick(due)
-	}
+	p.Node.CatchUp(message.Time)
 	p.now = max(p.now, message.Time)
 	for _, input := range p.inputs[message.Topic.Index] {
 		input.Receive(message.Data, message.Time)
