@@ -7,6 +7,7 @@ import (
 	"landmark_ekf/internal/sim"
 	"landmark_ekf/internal/truth"
 	"landmark_ekf/localization"
+	"landmark_ekf/localization/kalman"
 )
 
 var utm = sim.Point{X: 612345, Y: 9123456}
@@ -91,9 +92,10 @@ step: 0.5
 drive: {speed: 0.15, turn_rate: 0.2, wander: {min: {x: -6, y: -6}, max: {x: 6, y: 6}}}
 landmarks: {scatter: 16, area: {min: {x: -8, y: -8}, max: {x: 8, y: 8}}}
 odometry: {rate: 1, speed_scale: 1.03, turn_scale: 0.96, resets: [200000]}
-detectors: [{rate: 0.1, range_scale: 1.02, range_drift: 0.02, bearing_drift: 0.005, dropouts: [{from: 300000, to: 300600}]}]`)
+detectors: [{rate: 0.05, range_scale: 1.02, range_drift: 0.02, bearing_drift: 0.005, dropouts: [{from: 300000, to: 300600}]}]`)
 	scenario.Origin = utm
 	var days [8]pool
+	outage, heldInOutage := scenario.Detectors[0].Dropouts[0], true
 	run(t, scenario, sim.Trial{Scored: sim.Window{To: 1}, Each: func(step sim.Step) {
 		if !step.Estimate.State.HasPose() {
 			return
@@ -102,12 +104,20 @@ detectors: [{rate: 0.1, range_scale: 1.02, range_drift: 0.02, bearing_drift: 0.0
 		if math.IsNaN(miss.NEES) || math.IsInf(miss.NEES, 0) {
 			t.Fatalf("at %.0f s the pose is %v with covariance %v", step.Seconds, step.Estimate.Pose, c)
 		}
+		// The one long outage is a single draw of a large error, which would swamp its day's mean.
+		if outage.From <= step.Seconds && step.Seconds < outage.To+60 {
+			heldInOutage = heldInOutage && miss.NEES < kalman.ChiSquareGate(0.999, 3)
+			return
+		}
 		score := truth.Score{Poses: 1, Position: miss.Position, Heading: miss.Heading, Spread: math.Sqrt(c[0][0] + c[1][1])}
 		if miss.NEES < truth.NEES95 {
 			score.In95 = 1
 		}
 		days[int(step.Seconds/day)].add(score)
 	}})
+	if !heldInOutage {
+		t.Error("the truth leaves the 99.9 % ellipsoid during the outage")
+	}
 	for _, today := range days[:7] {
 		within(t, "a day's coverage", today.poses/day, 0.99, 1)
 		within(t, "a day's in95", today.in95(), 0.90, 1)
