@@ -1,0 +1,144 @@
+// Package check names what is wrong with a set-up, with its evidence and the line to change.
+//
+// Units, signs and clocks are judged from the raw readings against each other, never from the estimate that they spoil.
+// A fault is reported once, and not again through its effects. Memory does not grow with the length of a bag.
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"landmark_ekf/internal/params"
+)
+
+// Severity says how much a finding matters.
+type Severity uint8
+
+// The severities.
+const (
+	Note    Severity = iota // nothing is wrong
+	Warning                 // the node copes, at some cost
+	Error                   // poses are wrong or missing, or an input is of no use
+)
+
+func (s Severity) String() string { return [...]string{"note", "warning", "error"}[s] }
+
+// Fault is the stable name of a kind of finding. docs/check.md lists them.
+type Fault string
+
+// The faults.
+const (
+	BadParameters  Fault = "parameters"
+	BadMap         Fault = "map"
+	MissingTopic   Fault = "topic"
+	BadTransform   Fault = "transform"
+	BadSensor      Fault = "sensor"
+	DamagedBag     Fault = "bag"
+	Degrees        Fault = "degrees"
+	Flipped        Fault = "flipped"
+	LengthUnit     Fault = "length-unit"
+	OpticalAxes    Fault = "optical-axes"
+	TurnedMount    Fault = "turned-mount"
+	ClockOffset    Fault = "clock-offset"
+	Gaps           Fault = "gaps"
+	Late           Fault = "late"
+	DeadTwist      Fault = "dead-twist"
+	WrongTwist     Fault = "wrong-twist"
+	Spikes         Fault = "spikes"
+	OdometryReset  Fault = "odometry-reset"
+	WheelSlip      Fault = "wheel-slip"
+	UnknownIDs     Fault = "unknown-ids"
+	MovedLandmark  Fault = "moved-landmark"
+	FewLandmarks   Fault = "few-landmarks"
+	MostlyRefused  Fault = "refused"
+	MostlyPoseless Fault = "no-pose"
+)
+
+// Finding is one fault. Its texts are plain, and may hold names from the bag.
+type Finding struct {
+	Severity                Severity
+	Fault                   Fault
+	Title, Evidence, Remedy string
+	Changes                 []Change
+}
+
+// Change is a line to write.
+type Change struct {
+	Where string // the file and line to replace, "-p name", or "default" for a parameter that is not set yet
+	Line  string
+}
+
+func (c Change) String() string {
+	if c.Where == (params.Origin{}).String() {
+		return "add the parameter  " + c.Line
+	}
+	return fmt.Sprintf("at %s, write  %s", c.Where, c.Line)
+}
+
+// Count returns how many findings are at least this severe.
+func Count(findings []Finding, severity Severity) (count int) {
+	for _, f := range findings {
+		if f.Severity >= severity {
+			count++
+		}
+	}
+	return count
+}
+
+// inquiry gathers the findings about one set-up.
+type inquiry struct {
+	set      *params.Set
+	findings []Finding
+}
+
+func (q *inquiry) add(f Finding) { q.findings = append(q.findings, f) }
+
+func (q *inquiry) sorted() []Finding {
+	slices.SortStableFunc(q.findings, func(a, b Finding) int { return cmp.Compare(b.Severity, a.Severity) })
+	return q.findings
+}
+
+// change returns the line that gives a parameter a value.
+func (q *inquiry) change(name string, value any) []Change {
+	return []Change{{q.set.Where(name), fmt.Sprintf("%s: %v", name, value)}}
+}
+
+func (q *inquiry) changeSensor(sensor int, name string, value any) []Change {
+	return q.change(params.SensorParameter(q.name(sensor), name), value)
+}
+
+func (q *inquiry) name(sensor int) string { return q.set.Setup.Sensors[sensor].Name }
+
+func (q *inquiry) mapPath() string {
+	parameter, _ := q.set.Get(params.LandmarkMap)
+	return parameter.Value.String
+}
+
+// maxListed bounds the items of one finding, and the findings of one kind.
+const maxListed = 8
+
+func list(items []string) string {
+	if len(items) > maxListed {
+		return fmt.Sprintf("%s and %d more", strings.Join(items[:maxListed], ", "), len(items)-maxListed)
+	}
+	return strings.Join(items, ", ")
+}
+
+func percent(part, whole int) string { return fmt.Sprintf("%.0f %%", 100*float64(part)/float64(whole)) }
+
+func counted(count int, noun string) string {
+	if count == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", count, noun)
+}
+
+// sentence gives a phrase its capital and its full stop.
+func sentence(phrase string) string {
+	if phrase == "" {
+		return ""
+	}
+	return strings.ToUpper(phrase[:1]) + strings.TrimSuffix(phrase[1:], ".") + "."
+}

@@ -1,0 +1,61 @@
+package check
+
+import (
+	"fmt"
+	"math"
+)
+
+// examineGyro compares a gyro with the turning of the odometry.
+func (x *examination) examineGyro(sensor int) {
+	gyro, name, config := &x.record(sensor).gyro, x.name(sensor), x.set.Setup.Sensors[sensor].Adapter
+	// Correlation finds the clock's offset whatever the unit and the sign.
+	mismatch := func(shift float64) float64 {
+		var cross, wheels, rates float64
+		for _, s := range compare(x.motion, gyro, shift, turnOf) {
+			cross, wheels, rates = cross+s.reference*s.other, wheels+s.reference*s.reference, rates+s.other*s.other
+		}
+		return 1 - cross*cross/(wheels*rates)
+	}
+	shift := bestShift(mismatch)
+	if before, after := mismatch(0), mismatch(shift); after < 0.2 && after < before/3 && before > 0.02 {
+		x.clockOffset(sensor, shift, fmt.Sprintf("Its yaw rate correlates with the odometry's by %.3f as stamped, and by %.3f when shifted.", math.Sqrt(1-before), math.Sqrt(1-after)))
+	} else {
+		shift = 0
+	}
+
+	turn := ratioOf(compare(x.motion, gyro, shift, turnOf), 0.1)
+	if math.IsNaN(turn.median) {
+		return
+	}
+	evidence := fmt.Sprintf("While the odometry turns %.1f rad, the gyro turns %.1f rad.", turn.reference, turn.other)
+	scale := turn.median * x.given(sensor, "gyro_scale")
+	degrees, radians := inDegrees(scale), config.AngleUnit == "deg" && math.Abs(scale) < 2/degreesPerRadian
+	if degrees || radians {
+		f := Finding{Error, Degrees, fmt.Sprintf("The gyro of sensor %s is in degrees", name), evidence, "State its unit.", x.changeSensor(sensor, "angle_unit", "deg")}
+		if scale /= degreesPerRadian; radians {
+			f.Title, f.Changes = fmt.Sprintf("The gyro of sensor %s is in radians, not degrees", name), x.changeSensor(sensor, "angle_unit", "rad")
+			scale *= degreesPerRadian * degreesPerRadian
+		}
+		x.blame(sensor, f)
+	}
+	const dead, slipping = 0.03, 0.75
+	// Noisy wheels seem to turn more where they are picked out for turning, so slip is measured where the gyro turns.
+	size := math.Abs(scale)
+	if byGyro := ratioOf(compare(gyro, x.motion, -shift, turnOf), 0.1); !x.broken[sensor] && byGyro.other > 0 {
+		size = x.given(sensor, "gyro_scale") * byGyro.reference / byGyro.other
+		size = median([]float64{size, math.Abs(scale), 1}) // the milder of the two
+	}
+	switch {
+	case size < dead && math.Abs(turn.other) < dead*turn.reference:
+		x.blame(sensor, Finding{Error, BadSensor, fmt.Sprintf("The gyro of sensor %s does not see the robot turn", name), evidence,
+			"Check its driver and its mount, or turn it off.", x.changeSensor(sensor, "enabled", false)})
+	case scale < 0 && turn.other < 0:
+		x.blame(sensor, Finding{Error, Flipped, fmt.Sprintf("The gyro of sensor %s is flipped", name), evidence + " A turn to the left must be positive in both.",
+			"Reverse it, unless it is the odometry that has a left turn negative.", x.changeSensor(sensor, "clockwise", !config.Clockwise)})
+	case !x.broken[sensor] && (size < slipping || size > 1/slipping):
+		x.blame(x.odometry, Finding{Warning, WheelSlip, fmt.Sprintf("The wheels of sensor %s slip in turns", x.name(x.odometry)), evidence,
+			"The node follows the gyro. On a skid-steered base this is normal; otherwise correct the driver's wheel separation. Or state the ratio.",
+			x.changeSensor(x.odometry, "turn_scale", fmt.Sprintf("%.2f", size*x.given(x.odometry, "turn_scale")))})
+		x.motion = x.motion.scaled(1, size)
+	}
+}

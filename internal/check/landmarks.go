@@ -1,0 +1,109 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"math/cmplx"
+	"slices"
+
+	"landmark_ekf/internal/adapter"
+	"landmark_ekf/internal/mapfile"
+	"landmark_ekf/localization"
+)
+
+const maxStrangers = 1000
+
+// stranger is an id that is not in the map.
+type stranger struct {
+	id                 string
+	sightings, located int
+	mean               complex128 // of where it was seen, in the map
+	squares            float64    // of the distances from there
+}
+
+func (w *Watcher) noteStranger(u *localization.Update) {
+	s := w.strangers[u.Sighting.ID]
+	if s == nil {
+		if s = (&stranger{id: u.Sighting.ID}); len(w.strangers) < maxStrangers {
+			w.strangers[s.id] = s
+		}
+	}
+	if s.sightings++; u.Located && u.Sighting.HasRange && u.Sighting.HasBearing {
+		s.located++
+		at := carry(u.From, cmplx.Rect(u.Sighting.Range, u.Sighting.Bearing))
+		off := at - s.mean
+		s.mean += off / complex(float64(s.located), 0)
+		s.squares += cmplx.Abs(off) * cmplx.Abs(at-s.mean)
+	}
+}
+
+// scatter is NaN for a stranger that was never located.
+func (s *stranger) scatter() float64 { return math.Sqrt(s.squares / float64(s.located)) }
+
+// examineIDs reports the ids that the map lacks. Those that move, such as tags on other robots, are no landmarks and no fault.
+func (x *examination) examineIDs() {
+	const often, still = 20, 0.3 // sightings, m
+	known, all, unknown := x.set.Setup.Estimator.Map, 0, 0
+	for i, stats := range x.stats {
+		count := x.record(i).sightings.count
+		if all, unknown = all+count, unknown+stats.Verdicts[localization.NotInMap]; known == nil && count > 0 && x.firstNamed(adapter.Landmarks) < 0 {
+			x.noMap(i, "It makes "+counted(count, "sighting"))
+		}
+	}
+	if known == nil || unknown == 0 {
+		return
+	}
+	hopeless := unknown > all*9/10
+	var ids []string
+	var lines []Change
+	missed := 0
+	for _, s := range slices.SortedFunc(maps.Values(x.strangers), func(a, b *stranger) int {
+		return cmp.Or(b.sightings-a.sightings, cmp.Compare(a.id, b.id))
+	}) {
+		if !hopeless && (s.sightings < often || s.scatter() > still) {
+			continue
+		}
+		ids, missed = append(ids, s.id), missed+s.sightings
+		if !hopeless && s.located > 0 && len(lines) < maxListed {
+			lines = append(lines, Change{"the end of " + x.mapPath(), mapLine(s.id, real(s.mean), imag(s.mean))})
+		}
+	}
+	if len(ids) == 0 {
+		return
+	}
+	var mapped []string
+	for _, l := range known.Landmarks() {
+		mapped = append(mapped, l.ID)
+	}
+	f := Finding{Warning, UnknownIDs, "Ids are seen that are not in the map",
+		fmt.Sprintf("%s of the sightings are of %s. The map has %s.", percent(missed, all), list(ids), list(mapped)),
+		fmt.Sprintf("If they are landmarks, add them to %s, or let ekf_node survey add them.", x.mapPath()), lines}
+	if missed > all/2 {
+		f.Severity = Error
+		f.Remedy = fmt.Sprintf("Check that %s numbers the landmarks as the detector does. If the detector puts text before the number, set the sensor's id_prefix.", x.mapPath())
+	}
+	x.add(f)
+}
+
+// mapLine spells a landmark's place. It is no literal line, since maps come in many layouts.
+func mapLine(id string, x, y float64) string { return fmt.Sprintf("id %s: x %.2f, y %.2f", id, x, y) }
+
+func (x *examination) examineSuspects() {
+	const slightly, plainly = 0.1, 0.3 // m: a small disagreement may be the sensor's
+	suspects := x.playback.Node.Estimator().Suspects()
+	for _, s := range suspects[:min(len(suspects), maxListed)] {
+		l := x.set.Setup.Estimator.Map.Landmarks()[s.Landmark]
+		off, severity := math.Hypot(s.X-l.X, s.Y-l.Y), Warning
+		if off < slightly {
+			continue
+		} else if off > plainly {
+			severity = Error
+		}
+		x.add(Finding{severity, MovedLandmark, fmt.Sprintf("Landmark %s disagrees with the map", l.ID),
+			fmt.Sprintf("The map has it at %.2f, %.2f, but %d sightings put it at %.2f, %.2f, which is %.2f m away.", l.X, l.Y, s.Sightings, s.X, s.Y, off),
+			"The node leaves it out once it notices. Measure it again, or take the place where it is seen.",
+			[]Change{{mapfile.Where(x.mapPath(), l.ID), mapLine(l.ID, s.X, s.Y)}}})
+	}
+}

@@ -1,0 +1,134 @@
+package check
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"landmark_ekf/internal/adapter"
+	"landmark_ekf/internal/bag"
+	"landmark_ekf/internal/node"
+	"landmark_ekf/internal/replay"
+)
+
+// This file turns what the node and the replay said into findings.
+
+func (x *examination) notices() {
+	for sensor := range x.set.Setup.Sensors {
+		x.mountNotices(sensor)
+	}
+	passed := map[node.Code]int{}
+	for _, n := range x.playback.Notices {
+		f := Finding{Severity: Warning, Evidence: sentence(n.Text)}
+		switch n.Code {
+		case replay.CodeTopicTaken, replay.CodeTopicMissing, replay.CodeTopicType:
+			f = x.topicFinding(n)
+		case replay.CodeDamage:
+			f.Fault, f.Title = DamagedBag, "The bag is damaged"
+		case node.CodeTransform:
+			f.Fault, f.Title = BadTransform, "A transform is refused"
+		case node.CodeClock:
+			f.Fault, f.Title = ClockOffset, "Time does not run steadily"
+		case node.CodeSensor:
+			if aboutMount.MatchString(n.Text) {
+				continue
+			}
+			if f.Fault, f.Title = BadSensor, fmt.Sprintf("Sensor %s is not read in full", x.name(n.Sensor)); aboutDatum.MatchString(n.Text) {
+				f.Severity, f.Title = Note, fmt.Sprintf("Sensor %s has no datum", x.name(n.Sensor))
+			}
+		default:
+			continue
+		}
+		if passed[n.Code]++; passed[n.Code] <= maxListed {
+			x.add(f)
+		}
+	}
+	for _, n := range x.playback.Node.Problems() {
+		x.edgeNotice(n)
+	}
+}
+
+// An adapter speaks in plain text. These pick out what it says of mounts and datums.
+var (
+	aboutMount   = regexp.MustCompile(`taken to be on the base|: gravity is`)
+	aboutGravity = regexp.MustCompile(`gravity is .* roll (\S+) and pitch (\S+)`)
+	aboutDatum   = regexp.MustCompile(`origin is this fix`)
+	// A sensor that names the robot's body, or the world, has no mount to lose.
+	aboutNoPlace = regexp.MustCompile(`join "([^"]*/)?(base_link|base_footprint|world|map|odom)" to|not on the robot`)
+)
+
+func (x *examination) mountNotices(sensor int) {
+	var assumed, gravity string
+	for _, n := range x.playback.Notices {
+		switch {
+		case n.Code != node.CodeSensor || n.Sensor != sensor:
+		case aboutGravity.MatchString(n.Text):
+			gravity = n.Text
+		case aboutMount.MatchString(n.Text):
+			assumed = n.Text
+		}
+	}
+	stats, name := x.stats[sensor], x.name(sensor)
+	if gravity != "" && slices.ContainsFunc(stats.Refused, func(r node.Refusal) bool {
+		return r.Reason == adapter.ErrGravity.Error() && r.Count > stats.Messages/2
+	}) {
+		lean := aboutGravity.FindStringSubmatch(gravity)
+		x.blame(sensor, Finding{Error, BadTransform, fmt.Sprintf("The mount of sensor %s is missing or wrong", name), sentence(gravity),
+			"Publish its transform, or state its mount. Gravity tells only the roll and the pitch, so fill in the position and the yaw.",
+			x.changeSensor(sensor, "mount", fmt.Sprintf("[0.0, 0.0, 0.0, %s, %s, 0.0]", lean[1], lean[2]))})
+		return
+	}
+	// A transform that came late is no fault.
+	if !slices.ContainsFunc(x.playback.Node.Problems(), func(n node.Notice) bool { return n.Code == node.CodeMount && n.Sensor == sensor }) {
+		return
+	}
+	said, _, _ := strings.Cut(strings.TrimPrefix(assumed, "sensor "+name+": "), ": ")
+	f := Finding{Warning, BadTransform, fmt.Sprintf("Sensor %s has no transform to the base", name), sentence(said),
+		"Publish the transform and record /tf_static, or state where the sensor is, as [x, y, z, roll, pitch, yaw].",
+		x.changeSensor(sensor, "mount", "[0.0, 0.0, 0.0, 0.0, 0.0, 0.0]")}
+	if aboutNoPlace.MatchString(assumed) {
+		f.Remedy = "That is right if its readings are relative to the base, and it can be told so. If not, name the sensor's own frame, or state its mount."
+		f.Changes = x.changeSensor(sensor, "frame", x.playback.Node.Frames().Base)
+	} else if x.set.Setup.Sensors[sensor].Kind == adapter.Landmarks {
+		f.Severity = Error
+	}
+	x.blame(sensor, f)
+}
+
+func (x *examination) edgeNotice(n node.Notice) {
+	frames := x.playback.Node.Frames()
+	switch {
+	case n.Code == node.CodeEdgeConflict:
+		x.add(Finding{Severity: Warning, Fault: BadTransform, Title: "The node cannot publish its transform", Evidence: sentence(n.Text)})
+	case n.Code != node.CodeEdgeMissing:
+	case replay.FindTopic(x.playback.Bag, x.set.Names.Resolve("/tf")) == nil:
+		x.add(Finding{Severity: Note, Fault: BadTransform,
+			Title: fmt.Sprintf("The bag has no /tf. If nothing on the robot publishes %s to %s, set publish_odom_tf: true", frames.Odom, frames.Base)})
+	default:
+		x.add(Finding{Warning, BadTransform, fmt.Sprintf("Nobody publishes the transform from %s to %s", frames.Odom, frames.Base),
+			"The bag has /tf without it, so the robot cannot be looked up in the map.", "Have the base's driver publish it, or this node.", x.change("publish_odom_tf", true)})
+	}
+}
+
+func (x *examination) topicFinding(n node.Notice) Finding {
+	f := Finding{Severity: Warning, Fault: MissingTopic, Title: "A topic cannot be read", Evidence: n.Text}
+	if n.Sensor == node.NoSensor {
+		return f
+	}
+	sensor := x.set.Setup.Sensors[n.Sensor]
+	if source := x.playback.Sources[n.Sensor]; n.Code == replay.CodeTopicTaken && source != nil {
+		return Finding{Severity: Note, Fault: MissingTopic, Title: fmt.Sprintf("Sensor %s reads %s here, which a live node must be told", sensor.Name, source.Name),
+			Changes: x.changeSensor(n.Sensor, "topic", source.Name)}
+	}
+	if f.Title = fmt.Sprintf("Sensor %s has no topic that it can read", sensor.Name); !sensor.Default || sensor.Kind != adapter.IMU {
+		f.Severity = Error
+	}
+	topics := x.playback.Bag.Topics()
+	if i := slices.IndexFunc(topics, func(t *bag.Topic) bool {
+		return t.Count > 0 && !slices.Contains(x.playback.Sources, t) && adapter.Guessable(sensor.Kind, sensor.Adapter, t.Type)
+	}); i >= 0 {
+		f.Changes = x.changeSensor(n.Sensor, "topic", topics[i].Name)
+	}
+	return f
+}

@@ -1,0 +1,254 @@
+package check_test
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"landmark_ekf/internal/check"
+	"landmark_ekf/internal/mapfile"
+	"landmark_ekf/internal/params"
+	"landmark_ekf/internal/replay"
+	"landmark_ekf/internal/safefile"
+	"landmark_ekf/internal/sim"
+	"landmark_ekf/internal/sim/simbag"
+	"landmark_ekf/localization"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func load(file string, assignments ...string) *params.Set {
+	args := params.Arguments{Offline: true}
+	if file != "" {
+		args.Sources = append(args.Sources, params.Source{File: file})
+	}
+	for _, assignment := range assignments {
+		args.Sources = append(args.Sources, params.Source{Assignment: assignment})
+	}
+	return must(params.Load(args))
+}
+
+func examine(t *testing.T, bag string, set *params.Set) []check.Finding {
+	t.Helper()
+	findings, _, err := check.Bag(bag, set, replay.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return findings
+}
+
+// recording is a folder that simulate wrote.
+type recording string
+
+func simulate(t *testing.T, scenario sim.Scenario) recording {
+	t.Helper()
+	dir := filepath.Join(t.TempDir(), "run")
+	if err := simbag.Write(dir, scenario); err != nil {
+		t.Fatal(err)
+	}
+	return recording(dir)
+}
+
+func (r recording) file(name string) string { return filepath.Join(string(r), name) }
+
+func (r recording) check(t *testing.T, assignments ...string) []check.Finding {
+	t.Helper()
+	return examine(t, r.file(simbag.BagFolder), load(r.file(simbag.ParamsFile), assignments...))
+}
+
+func (r recording) editMap(t *testing.T, edit func(*localization.Landmark)) {
+	t.Helper()
+	landmarks := slices.Clone(must(mapfile.Read(r.file(simbag.MapFile))).Landmarks())
+	for i := range landmarks {
+		edit(&landmarks[i])
+	}
+	if err := safefile.Write(r.file(simbag.MapFile), func(w io.Writer) error { return mapfile.WriteCSV(w, landmarks) }); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func text(findings []check.Finding) string {
+	var b strings.Builder
+	_ = check.Write(&b, findings) // a Builder does not fail
+	return b.String()
+}
+
+// expect requires exactly these faults, each given as "severity fault", and text that matches the pattern.
+func expect(t *testing.T, findings []check.Finding, pattern string, want ...string) {
+	t.Helper()
+	var got []string
+	for _, f := range findings {
+		if f.Severity > check.Note {
+			got = append(got, f.Severity.String()+" "+string(f.Fault))
+		}
+	}
+	if slices.Sort(got); !slices.Equal(got, slices.Sorted(slices.Values(want))) || !regexp.MustCompile("(?s)"+pattern).MatchString(text(findings)) {
+		t.Errorf("want %q matching %q, got\n%s", want, pattern, text(findings))
+	} else if len(want) > 0 {
+		t.Logf("\n%s", text(findings))
+	}
+}
+
+const degrees = 180 / math.Pi
+
+func camera(s *sim.Scenario) *sim.Detector {
+	d := &s.Detectors[0]
+	d.FieldOfView, d.MaxRange = 1.4, 8
+	return d
+}
+
+func standing(s *sim.Scenario) *sim.Detector {
+	s.Drive.Wander, s.Duration = nil, 10
+	return &s.Detectors[0]
+}
+
+func TestEachPlantedFaultIsNamedAlone(t *testing.T) {
+	type scenario = sim.Scenario
+	one := func(fault string) []string { return []string{fault} }
+	for _, c := range []struct {
+		name    string
+		plant   func(*scenario)
+		editMap func(*localization.Landmark)
+		set     []string
+		want    []string
+		pattern string
+		cured   bool // by the lines that check gives
+	}{
+		{name: "missing topic", set: one("sensors.imu.topic:=imu/data"), want: one("error topic"), pattern: `/imu/data.*imu.topic: /imu\n`, cured: true},
+		{name: "missing mount", plant: func(s *scenario) { s.Detectors[0].NoTransform = true }, want: one("error transform"), pattern: `landmarks_link.*landmarks.mount: `},
+		{name: "missing odometry transform", plant: func(s *scenario) { s.Odometry.NoTransform = true }, pattern: `^note.*publish_odom_tf: true`},
+		{name: "odometry transform under another name", set: one("odom_frame:=wheels"), want: one("warning transform"), pattern: `wheels to base_link.*publish_odom_tf: true`},
+
+		{name: "bearings in degrees", plant: func(s *scenario) { camera(s).BearingScale = degrees }, want: one("error degrees"), pattern: `landmarks.angle_unit: deg`, cured: true},
+		{name: "bearings in degrees, standing", plant: func(s *scenario) { standing(s).BearingScale = degrees }, want: one("error degrees"), cured: true},
+		{name: "bearings not in degrees", set: one("sensors.landmarks.angle_unit:=deg"), want: one("error degrees"), pattern: `at -p .*angle_unit: rad`, cured: true},
+		{name: "gyro in degrees", plant: func(s *scenario) { s.IMU.GyroScale = degrees }, want: one("error degrees"), pattern: `imu.angle_unit: deg`, cured: true},
+		{name: "gyro flipped", plant: func(s *scenario) { s.IMU.GyroScale = -1 }, want: one("error flipped"), pattern: `imu.clockwise: true`, cured: true},
+		{name: "gyro dead", plant: func(s *scenario) { s.IMU.GyroScale, s.IMU.GyroBias = 0, 0 }, want: one("error sensor"), cured: true},
+		{name: "bearings flipped", plant: func(s *scenario) { s.Detectors[0].BearingScale = -1 }, want: one("error flipped"), pattern: `landmarks.clockwise: true`, cured: true},
+		{name: "bearings flipped, camera", plant: func(s *scenario) { camera(s).BearingScale = -1 }, want: one("error flipped"), cured: true},
+		{name: "bearings flipped, standing", plant: func(s *scenario) { standing(s).BearingScale = -1 }, want: one("error flipped"), cured: true},
+		{name: "bearings flipped, no ids", plant: func(s *scenario) { d := &s.Detectors[0]; d.BearingScale, d.NoIDs, d.Clutter = -1, true, 1 }, want: one("error flipped"), cured: true},
+		{name: "bearings flipped, no ranges", plant: func(s *scenario) { d := &s.Detectors[0]; d.BearingScale, d.Measures = -1, sim.BearingOnly }, want: one("error flipped"), cured: true},
+		{name: "positions flipped", plant: func(s *scenario) { d := &s.Detectors[0]; d.BearingScale, d.Message = -1, sim.LandmarkList }, want: one("error flipped"), cured: true},
+		{name: "millimetres", plant: func(s *scenario) { camera(s).RangeScale = 1000 }, want: one("error length-unit"), pattern: `length_unit: mm`, cured: true},
+		{name: "millimetres, standing", plant: func(s *scenario) { standing(s).RangeScale = 1000 }, want: one("error length-unit"), pattern: `length_unit: mm`, cured: true},
+		{name: "millimetres, no bearings", plant: func(s *scenario) { d := &s.Detectors[0]; d.RangeScale, d.Measures = 1000, sim.RangeOnly }, want: one("error length-unit"), pattern: `length_unit: mm`, cured: true},
+		{name: "centimetres", plant: func(s *scenario) { s.Detectors[0].RangeScale = 100 }, want: one("error length-unit"), pattern: `length_unit: cm`, cured: true},
+		{name: "odometry in millimetres", plant: func(s *scenario) { s.Odometry.SpeedScale = 0.001 }, want: one("error length-unit"), pattern: `odom is not in metres`},
+		{name: "everything at once", plant: func(s *scenario) {
+			d := &s.Detectors[0]
+			d.RangeScale, d.BearingScale, d.TimeOffset, s.IMU.GyroScale = 1000, -degrees, -0.7, -degrees
+		}, want: []string{"error length-unit", "error degrees", "error flipped", "error clock-offset", "error degrees", "error flipped"}, cured: true},
+
+		{name: "optical axes", plant: func(s *scenario) { d := camera(s); d.Message, d.OpticalAxes = sim.LandmarkList, true }, want: one("error optical-axes"), pattern: `axes: optical`, cured: true},
+		{name: "optical axes, raised tags", plant: func(s *scenario) {
+			d := camera(s)
+			d.Message, d.OpticalAxes, s.Landmarks.Height = sim.LandmarkList, true, 1.5
+		}, want: one("error optical-axes"), cured: true},
+		{name: "sensor faces backwards", plant: func(s *scenario) { camera(s).MountError.Yaw = math.Pi }, want: one("error turned-mount"), pattern: `180°.*mount: \[0.150, .*3.1416\]`, cured: true},
+
+		{name: "clock behind", plant: func(s *scenario) { s.Detectors[0].TimeOffset = -0.5 }, want: one("error clock-offset"), pattern: `behind.*time_offset: -0.(4[7-9]|5[0-3])`, cured: true},
+		{name: "clock ahead", plant: func(s *scenario) { camera(s).TimeOffset = 0.8 }, want: one("error clock-offset"), pattern: `ahead.*time_offset: 0.(7[7-9]|8[0-3])`, cured: true},
+		{name: "clock a little behind", plant: func(s *scenario) { s.Detectors[0].TimeOffset = -0.2 }, want: one("warning clock-offset"), cured: true},
+		{name: "clock 3 s behind", plant: func(s *scenario) { s.Detectors[0].TimeOffset = -3 }, want: one("error clock-offset"), pattern: `(3.0|2.9)\d s behind.*chrony`},
+		{name: "clock an hour ahead", plant: func(s *scenario) { s.Detectors[0].TimeOffset = 3600 }, want: one("error clock-offset"), pattern: `3599.9\d s ahead`},
+		{name: "gyro's clock", plant: func(s *scenario) { s.IMU.TimeOffset = -0.6 }, want: one("error clock-offset"), pattern: `imu is 0.(59|6[01]) s behind`},
+
+		{name: "dead twist", plant: func(s *scenario) { s.Odometry.DeadTwist = true }, want: one("warning dead-twist"), pattern: `adds up to 0.0 m`},
+		{name: "spikes", plant: func(s *scenario) { s.Odometry.Spikes = 0.005 }, want: one("warning spikes"), pattern: `120 rad/s`},
+		{name: "reset", plant: func(s *scenario) { s.Odometry.Resets = []float64{30} }, want: one("warning odometry-reset"), pattern: `at 30.\d s`},
+		{name: "gap", plant: func(s *scenario) { s.Odometry.Dropouts = []sim.Window{{From: 20, To: 24}} }, want: one("warning gaps"), pattern: `longest is 4.\d s`},
+		{name: "stall", plant: func(s *scenario) { s.Detectors[0].Stalls = []sim.Window{{From: 20, To: 24}} }, want: one("warning late")},
+		{name: "skid steering", plant: func(s *scenario) { s.Odometry.TurnScale = 0.5 }, want: one("warning wheel-slip"), pattern: `turn_scale: 0.(49|5[012])`, cured: true},
+
+		{name: "no id is in the map", editMap: func(l *localization.Landmark) { l.ID += "00" }, want: one("error unknown-ids"), pattern: `100 % of the sightings.*The map has 100, 200`},
+		{name: "one id is not in the map", plant: func(s *scenario) { s.Landmarks.List = []sim.Landmark{{ID: 7, X: 1, Y: 2, Unmapped: true}} },
+			want: one("warning unknown-ids"), pattern: `end of .*landmarks.csv, write  id 7: x (0.9|1.0)\d, y (1.9|2.0)\d`},
+		{name: "moved landmark", plant: func(s *scenario) {
+			s.Landmarks.List, s.Landmarks.Moved = []sim.Landmark{{ID: 7, X: 1, Y: 2}}, []sim.Moved{{ID: 7, By: sim.Point{X: 0.5, Y: -0.5}}}
+		}, want: one("error moved-landmark"), pattern: `Landmark 7 .*landmarks.csv:2, write  id 7: x 1.[45]\d, y 1.[45]\d`},
+		{name: "too few landmarks", plant: func(s *scenario) {
+			s.Landmarks = sim.Landmarks{List: []sim.Landmark{{ID: 1, X: 1, Y: 2}, {ID: 2, X: 30}, {ID: 3, Y: 30}}}
+		}, want: one("error few-landmarks")},
+		{name: "no landmark at all", plant: func(s *scenario) { s.Detectors[0].Misses = 1 }, want: one("error few-landmarks")},
+		{name: "no map", set: one("landmark_map:=''"), want: one("error map"), pattern: `no landmark map`},
+		{name: "mirrored map", editMap: func(l *localization.Landmark) { l.Y = -l.Y }, want: one("error map"), pattern: `mirrored`},
+		{name: "map in feet", editMap: func(l *localization.Landmark) { l.X, l.Y = l.X/0.3048, l.Y/0.3048 }, want: one("error length-unit"), pattern: `3.2\d+ times`},
+		{name: "map of another place", editMap: func(l *localization.Landmark) { l.X, l.Y = 7*math.Sin(99*l.X), 7*math.Sin(99*l.Y) }, want: one("error map"), pattern: `does not match`},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			s := sim.Named("room")
+			if s.Duration = 45; c.plant != nil {
+				c.plant(&s)
+			}
+			run := simulate(t, s)
+			if c.editMap != nil {
+				run.editMap(t, c.editMap)
+			}
+			findings := run.check(t, c.set...)
+			if expect(t, findings, c.pattern, c.want...); !c.cured {
+				return
+			}
+			for _, f := range findings {
+				for _, change := range f.Changes {
+					c.set = append(c.set, strings.Replace(change.Line, ": ", ":=", 1))
+				}
+			}
+			expect(t, run.check(t, c.set...), "")
+		})
+	}
+}
+
+func TestHealthySimulationsAreQuiet(t *testing.T) {
+	scenarios := map[string]sim.Scenario{}
+	for _, name := range []string{"warehouse", "room", "camera", "reflectors", "beacons", "tunnel", "kidnap"} {
+		scenario := sim.Named(name)
+		scenario.Odometry.Spikes = 0
+		scenarios[name] = scenario
+	}
+	for seed := range uint64(12) {
+		scenarios[fmt.Sprint("robot ", seed)] = sim.RandomRobot(seed)
+	}
+	for name, scenario := range scenarios {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			expect(t, simulate(t, scenario).check(t), "^$")
+		})
+	}
+}
+
+func TestSetupsThatAreValidButUnlikely(t *testing.T) {
+	const square = "1,0,0\n2,4,0\n3,4,4\n4,0,4\n"
+	for _, c := range []struct {
+		landmarks, assignment, want, pattern string
+	}{
+		{square + "5,4,4", "", "warning map", `3 and 5 are in the same place.*map.csv:6`},
+		{square + "5,415,2", "", "warning map", `5 is far from the others.*map.csv:6`},
+		{"1,0,0\n2,4000,0\n3,4000,4000", "", "warning length-unit", "millimetres"},
+		{"1,10.0001,45.0001\n2,10.0002,45.0003\n3,10.0004,45.0001", "", "warning length-unit", "latitude"},
+		{"1,0,0", "", "warning few-landmarks", "only one"},
+		{square, "initial_pose:=[1500, 2000, 0]", "warning parameters", "far off the map"},
+		{square, "sensors.landmarks.enabled:=false", "warning parameters", "map is not used"},
+		{square, "sensors:={left: {kind: odometry, topic: odom}, right: {kind: odometry, topic: /odom}}", "error parameters", "both read /odom"},
+	} {
+		path := filepath.Join(t.TempDir(), "map.csv")
+		if err := os.WriteFile(path, []byte("id,x,y\n"+c.landmarks), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		expect(t, check.Setup(load("", "landmark_map:="+path, cmp.Or(c.assignment, "history:=6"))), c.pattern, c.want)
+	}
+}
