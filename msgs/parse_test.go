@@ -202,13 +202,14 @@ func TestTheInstallationOutranksTheBuiltins(t *testing.T) {
 
 func TestAFileFindsItsNeighbours(t *testing.T) {
 	dir := writeFiles(t, map[string]string{
-		"mine/msg/Tags.msg": "Tag tag\nshared/Quality quality", "mine/msg/Tag.msg": "geometry_msgs/Point at", "shared/msg/Quality.msg": "float32 score",
+		"mine/msg/Tags.msg": "Tag tag\nshared/Quality quality\nfar/Copy copy", "mine/msg/Tag.msg": "geometry_msgs/Point at", "shared/msg/Quality.msg": "float32 score",
+		"mine/msg/Copy.msg": "bool ok",
 	})
 	layout, err := msgs.ParseFile(filepath.Join(dir, "mine/msg/Tags.msg"), "", msgs.CDR)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := layout.Name + ": " + strings.Join(layout.Paths(), " "); got != "mine/Tags: tag.at.x tag.at.y tag.at.z quality.score" {
+	if got := layout.Name + ": " + strings.Join(layout.Paths(), " "); got != "mine/Tags: tag.at.x tag.at.y tag.at.z quality.score copy.ok" {
 		t.Error(got)
 	}
 	for _, path := range []string{filepath.Join(dir, "Absent.msg"), dir} {

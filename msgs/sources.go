@@ -72,14 +72,18 @@ func ParseFile(path, name string, encoding Encoding) (*Type, error) {
 	}
 	dir, ownPackage := filepath.Dir(path), strings.Split(name, "/")[0]
 	beside := func(name string) (string, string, error) {
-		pkg, base, _ := strings.Cut(name, "/")
-		if pkg != ownPackage {
-			return folder(filepath.Join(dir, "..", ".."))(name)
-		}
-		text, err := readText(os.DirFS(dir), base+".msg")
-		return text, filepath.Join(dir, base+".msg"), unknownIfAbsent(name, err)
+		file := name[strings.IndexByte(name, '/')+1:] + ".msg"
+		text, err := readText(os.DirFS(dir), file)
+		return text, filepath.Join(dir, file), unknownIfAbsent(name, err)
 	}
-	return parse(name, encoding, firstOf(carried, beside, installed(encoding), builtin(encoding)))
+	inWorkspace := func(name string) (string, string, error) {
+		if strings.HasPrefix(name, ownPackage+"/") {
+			return beside(name)
+		}
+		return folder(filepath.Join(dir, "..", ".."))(name)
+	}
+	// Last comes a file of another package that was copied beside this one.
+	return parse(name, encoding, firstOf(carried, inWorkspace, installed(encoding), builtin(encoding), beside))
 }
 
 // nameOfFile returns package/Name for a path that ends in package/msg/Name.msg, and a placeholder for any other.

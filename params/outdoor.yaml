@@ -9,7 +9,7 @@ ekf_node:
         topic: imu/data
         # mount: [0, 0, 0.3, 3.1416, 0, 0]  # x, y, z, roll, pitch, yaw, if TF does not have it; this one is upside down
         # absolute_yaw: true  # only for a calibrated compass that reads 0 when facing east
-        # yaw_offset: 0.0  # added to that reading: less the declination, where east is positive
+        # yaw_offset: -0.06  # rad, added to that reading; this corrects a declination of 3.4° east
       gnss:
         kind: gnss
         topic: fix

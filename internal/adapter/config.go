@@ -67,7 +67,8 @@ func (c *Config) Validate(kind Kind) error {
 		return errors.New("fields must name either position, or x with y, z or both")
 	}
 	if c.Definition != "" {
-		if _, err := c.Resolve(c.Type, "", msgs.CDR); err != nil {
+		// Where the types in it are to be found depends on the topic's type and ROS version, which are not known yet.
+		if _, err := c.Resolve(c.Type, "", msgs.CDR); err != nil && !errors.Is(err, msgs.ErrUnknownType) {
 			return fmt.Errorf("definition: %w", err)
 		}
 	}
