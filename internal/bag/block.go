@@ -106,7 +106,7 @@ func (l *loader) add(b *batch, topic *Topic, time localization.Time, data []byte
 	} else if err != nil {
 		b.data = b.data[:from]
 		b.loss.add(loss{places: 1, bytes: int64(len(data)), messages: 1})
-		return nil
+		return nil //nolint:nilerr // damage is counted, not fatal
 	}
 	if int64(len(b.data)) > b.size+MaxMessage {
 		return fmt.Errorf("the compressed messages of one chunk expand beyond the limit of %d MiB", MaxMessage>>20)

@@ -40,9 +40,13 @@ type cataloguer struct {
 	expanded   []byte
 }
 
-func catalogueRecords(f *file, d dialect) error {
+// catalogueRecords fills in f. Unless it is sure of the format, it gives up if no record starts early in the file.
+func catalogueRecords(f *file, d dialect, sure bool) error {
 	c := &cataloguer{file: f, dialect: d, summary: summary{counts: map[uint32]int64{}}}
 	return f.view(func(w *window) (err error) {
+		if early := min(w.end, hugeChunk); !sure && (walker{window: w, parse: d.parser()}).find(0, early, false) == early {
+			return nil
+		}
 		if c.distrusted = d.distrustedFrom(w); c.distrusted < w.end {
 			f.loss.damaged(c.distrusted, 0)
 		}

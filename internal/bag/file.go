@@ -78,9 +78,9 @@ func (f *file) catalogue() error {
 	case bytes.HasPrefix(head, []byte("version https://git-lfs")):
 		return errors.New("it is a Git LFS pointer; fetch the bag with `git lfs pull`")
 	case format == formatMCAP:
-		err = catalogueRecords(f, newMCAP())
+		err = catalogueRecords(f, newMCAP(), sure)
 	case format == formatROS1:
-		err = catalogueRecords(f, &ros1{})
+		err = catalogueRecords(f, &ros1{}, sure)
 	case format == formatSQLite:
 		err = f.catalogueSQLite()
 	}

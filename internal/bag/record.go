@@ -1,6 +1,7 @@
 package bag
 
 import (
+	"bytes"
 	"encoding/binary"
 
 	"landmark_ekf/localization"
@@ -100,6 +101,8 @@ func (w walker) walk(at int64, pair *[2]record) {
 
 func (w walker) whole(r *record) bool { return r.kind > partialRecord && r.after <= w.end }
 
+var wiped [256]byte
+
 // find returns the offset of the first record, or only the first chunk, before limit; or else limit.
 func (w walker) find(at, limit int64, onlyChunks bool) int64 {
 	aside := w.window // looks at what follows a candidate without moving the window
@@ -109,8 +112,8 @@ func (w walker) find(at, limit int64, onlyChunks bool) int64 {
 	var r record
 	for ; at < limit && w.err == nil; at++ {
 		// No record starts with four zeros, and a power cut leaves many.
-		if word := w.peek(at, 8); word != nil && littleEndian.Uint64(word) == 0 {
-			at += 4
+		if bytes.Equal(w.peek(at, len(wiped)), wiped[:]) {
+			at += int64(len(wiped)) - 4
 			continue
 		}
 		w.parse(w.window, at, &r)

@@ -1,6 +1,7 @@
 package tf
 
 import (
+	"flag"
 	"math"
 	"testing"
 
@@ -8,6 +9,13 @@ import (
 
 	"landmark_ekf/localization"
 )
+
+func TestMain(m *testing.M) {
+	if err := flag.Set("rapid.seed", "1"); err != nil { // the command line can still override it
+		panic(err)
+	}
+	m.Run()
+}
 
 func near(a, b Vector) bool { return a.Sub(b).Norm() < 1e-6 }
 
