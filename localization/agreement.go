@@ -40,7 +40,7 @@ func (f *filter) wheelSpeedChange(from, to Time, into *channel) bool {
 	}
 	span := stepLength.Seconds()
 	change := f.value(f.wheels.speedScale) * (after.moved[forward] - before.moved[forward]) / span
-	into.begin(change, noise{}, (before.doubt[forward]+after.doubt[forward])/(span*span)+square(0.2*change))
+	into.begin(change, (before.doubt[forward]+after.doubt[forward])/(span*span)+square(0.2*change))
 	return true
 }
 

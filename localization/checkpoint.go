@@ -33,7 +33,7 @@ type rewindableList[T any] struct {
 }
 
 func (r *rewindableList[T]) save(checkpoint int) {
-	r.saved[checkpoint] = append(r.saved[checkpoint][:0], r.now...)
+	r.saved[checkpoint] = append(slices.Grow(r.saved[checkpoint][:0], cap(r.now)), r.now...)
 }
 
 func (r *rewindableList[T]) restore(checkpoint int) {

@@ -32,10 +32,10 @@ func (k *coast) fill(span float64, m *increment) {
 		lasting := min(span, coastTime[c])
 		doubt := square(max(coastSigma[c], memory.sigma[c])) * span * lasting * lasting / coastTime[c]
 		if memory.blind[c] {
-			m[c].begin(0, noise{}, doubt)
+			m[c].begin(0, doubt)
 			m[c].add(k.filter, k.state[c], lasting)
 		} else {
-			m[c].begin(memory.rate[c]*lasting, noise{}, doubt)
+			m[c].begin(memory.rate[c]*lasting, doubt)
 		}
 	}
 }

@@ -12,8 +12,9 @@ var (
 	// teachingGate is that beyond which a refused reading is a blunder, and says nothing of the noise.
 	teachingGate = 40.0
 	// The pivot follows the estimate beyond pivotReach between readings, and beyond pivotLeash within one, in m and rad.
-	pivotReach, pivotLeash = 0.015, 0.08
-	huberPower             = 0.5
+	pivotReach, pivotLeash  = 0.015, 0.08
+	lenientGate, lenientYaw = 4.0, 0.03
+	huberPower              = 0.5
 )
 
 // assessment is a problem held against the belief.
@@ -62,7 +63,8 @@ func (f *filter) fuse(a *assessment, g *gates) Verdict {
 	if a.nis < teachingGate*float64(rows) {
 		f.learnWhiteNoise(a)
 	}
-	if !(a.nis < g[rows]) {
+	leniency := f.watchdog.leniency()
+	if !(a.nis < g[rows]*leniency) {
 		return Outlier
 	}
 	whiten := a.whiten

@@ -31,22 +31,18 @@ func (f *filter) lookOut(stamp Time, e *Estimate) (o outlook) {
 	core := &f.core.now
 	o.lead = f.value(f.lead)
 	then := stamp.Add(-boundedDelay(o.lead))
-	m, moved := f.motionBetween(then.Add(-twistSpan), then)
-	rate := 1 / twistSpan.Seconds()
-	o.velocity = moved.times(rate)
+	var g glance
+	f.glance(then.Add(-twistSpan), then, &g)
+	const rate = float64(time.Second) / float64(twistSpan)
+	o.velocity[forward], o.velocity[sideways], o.velocity[turn] = rate*g.moved[forward], rate*g.moved[sideways], rate*g.moved[turn]
+	e.TwistVariance = Twist{rate * rate * g.variance[forward], rate * rate * g.variance[sideways], rate * rate * g.variance[turn]}
 	slip := f.value(f.slip)
 	along := 1 - slip*slip/2
 	e.Stamp, e.State = stamp, f.watchdog.state(stamp)
 	e.Twist = Twist{along*o.velocity[forward] - slip*o.velocity[sideways], slip*o.velocity[forward] + along*o.velocity[sideways], o.velocity[turn]}
-	e.TwistVariance = motion{m[0].doubt(&f.belief), m[1].doubt(&f.belief), m[2].doubt(&f.belief)}.times(rate * rate).twist()
 
-	m, moved = f.motionBetween(core.time, then)
-	o.shift = moved.arc()
-	for c := range m {
-		if o.variance[c] = m[c].noise.variance; then > core.time {
-			o.variance[c] = m[c].doubt(&f.belief)
-		}
-	}
+	f.glance(core.time, then, &g)
+	o.shift, o.variance = g.moved.arc(), g.variance
 	e.Continuous = f.continuousFromReckoned.Compose(core.reckoning.pose.Compose(o.shift))
 	o.position = core.surveyVariance
 	if core.headingFromBearings {

@@ -33,6 +33,7 @@ type filter struct {
 	wheels        *odometry
 	accelerometer *imu
 	hasCompass    bool
+	blended       blendRecord
 	coast         coast
 	witnesses     witnesses
 
@@ -49,6 +50,7 @@ type filter struct {
 	update  Update
 	scratch struct {
 		step, peek, other increment
+		moved             motion
 		sparse            sparse
 		inputs            [maxInputs]float64
 		jacobian          [maxInputs][maxRows]float64
@@ -87,6 +89,12 @@ func newFilter(config Config) *filter {
 		for range channels {
 			f.addState(0, 0)
 		}
+	}
+	if config.Map != nil {
+		f.suspects.records = make([]record, len(config.Map.landmarks))
+	}
+	if f.global {
+		f.watchdog.clues.now = make([]clue, 0, maxClues)
 	}
 	if config.Filter == "ukf" {
 		f.unscented = newUnscented()

@@ -7,6 +7,8 @@ const (
 	maxGap = time.Minute
 	// maxEvents bounds the history. Readings beyond it are refused until time moves on.
 	maxEvents = 1 << 14
+	// stepSlack is how long the filter holds back a step that it could take.
+	stepSlack = 100 * time.Millisecond
 	// lookBack is how far before the oldest checkpoint a replayed event may read the tracks.
 	lookBack = 3 * time.Second
 )
@@ -143,7 +145,7 @@ func (f *filter) rewind(to Time, motionChanged bool) {
 func (f *filter) horizon() Time {
 	horizon := f.clock
 	for _, source := range f.sources {
-		if t := source.recorded(); f.clock.Sub(t.newest) < t.patience {
+		if t := &source.sensor().track; f.clock.Sub(t.newest) < t.patience {
 			horizon = min(horizon, t.newest)
 		}
 	}
@@ -164,7 +166,10 @@ func (f *filter) advance(to Time) {
 		e.source.correct(e)
 		e.replayed = true
 	}
-	f.propagate(stepStart(to))
+	// Most readings are a little late, and would undo a step taken at once.
+	if steps := (to.Sub(f.core.now.time) - stepSlack) / stepLength; steps > 0 {
+		f.propagate(f.core.now.time.Add(steps * stepLength))
+	}
 	if f.rewound {
 		f.rewound = false
 		before := f.continuousFromReckoned.Compose(f.rewoundFrom.reckoning.pose)
@@ -173,8 +178,9 @@ func (f *filter) advance(to Time) {
 }
 
 func (f *filter) reckonedAt(stamp Time) Pose {
-	_, moved := f.motionBetween(f.core.now.time, stamp)
-	return f.core.now.reckoning.pose.Compose(moved.arc())
+	var g glance
+	f.glance(f.core.now.time, stamp, &g)
+	return f.core.now.reckoning.pose.Compose(g.moved.arc())
 }
 
 // takeCheckpoint saves the state if that is due, and forgets what no rewind can reach.
@@ -189,6 +195,6 @@ func (f *filter) takeCheckpoint() {
 		f.fused--
 	}
 	for _, source := range f.sources {
-		source.recorded().forget(oldest.Add(-lookBack))
+		source.sensor().track.forget(oldest.Add(-lookBack))
 	}
 }

@@ -121,23 +121,27 @@ func (s *imu) integrate(previous, next *sample) {
 	s.track.integrateRate(previous, next, turn)
 }
 
+func (s *imu) calibrate(moved *motion, span float64) {
+	moved[turn] = s.filter.value(s.scale) * (moved[turn] - s.filter.value(s.bias)*span)
+}
+
 func (s *imu) increment(from, to Time, into *increment) bool {
 	var p progress
 	if !s.track.between(from, to, &p) {
 		return false
 	}
 	f, span := s.filter, to.secondsSince(from)
-	scale, bias := f.value(s.scale), f.value(s.bias)
-	turned := p.moved[turn] - bias*span
-	sure := turned
-	if !s.track.standsOut(turn, turned, span, f.belief.variance(s.bias)*span*span) {
+	sure := p.moved[turn] - f.value(s.bias)*span
+	if !s.track.standsOut(turn, sure, span, f.belief.variance(s.bias)*span*span) {
 		sure = 0
 	}
+	s.calibrate(&p.moved, span)
 	into[forward].known, into[sideways].known = false, false
 	about := &into[turn]
-	about.begin(scale*(turned-sure)+scale*bias*span, f.mix(s.noise, span, math.Abs(sure)), p.doubt[turn]+p.stated[turn]*f.unlearnt(s.noise))
-	about.add(f, s.scale, sure)
-	about.add(f, s.bias, -scale*span)
+	about.begin(p.moved[turn], p.doubt[turn]+p.stated[turn]*f.unlearnt(&s.noise))
+	f.include(&about.noise, &s.noise, span, math.Abs(sure))
+	about.depend(s.scale, sure)
+	about.depend(s.bias, -f.value(s.scale)*span)
 	return true
 }
 
@@ -148,7 +152,7 @@ func (s *imu) speedChange(from, to Time, into *channel) bool {
 		return false
 	}
 	span := to.secondsSince(from)
-	into.begin(p.moved[forward], noise{}, p.doubt[forward]+accelerationNoise*span)
+	into.begin(p.moved[forward], p.doubt[forward]+accelerationNoise*span)
 	into.add(s.filter, s.accelerationBias, -span)
 	return true
 }

@@ -22,9 +22,10 @@ type increment [channels]channel
 // minVariance keeps weights finite, and the covariance definite for a robot that never moves.
 const minVariance = 1e-14
 
-func (c *channel) begin(value float64, modelled noise, doubt float64) {
-	c.known, c.slips, c.value, c.noise, c.terms = true, false, value, modelled, 0
-	c.noise.variance += doubt + minVariance
+// begin starts a channel whose noise is a fixed variance.
+func (c *channel) begin(value, variance float64) {
+	c.known, c.slips, c.value, c.terms = true, false, value, 0
+	c.noise.variance, c.noise.part[0], c.noise.part[1] = variance+minVariance, 0, 0
 }
 
 // add adds slope times a state to the value.
@@ -47,17 +48,18 @@ func (c *channel) columns(h *sparse, weight [maxRows]float64) {
 	}
 }
 
-// doubt is the channel's whole variance, with its states taken as independent.
-func (c *channel) doubt(b *belief) float64 {
-	variance := c.noise.variance
+// calibrationDoubt is the variance that the channel's states bring, taken as independent.
+func (c *channel) calibrationDoubt(b *belief) (variance float64) {
 	for i, slope := range c.slope[:c.terms] {
 		variance += slope * slope * b.variance(c.state[i])
 	}
-	return variance
+	return max(variance, 0)
 }
 
-// merge blends a second account of the same motion into c, by inverse variance.
-func (c *channel) merge(other *channel, b *belief) {
+func (c *channel) doubt(b *belief) float64 { return c.noise.variance + c.calibrationDoubt(b) }
+
+// merge blends a second account of the same motion into c, by inverse variance, and returns that account's weight.
+func (c *channel) merge(other *channel, b *belief) float64 {
 	mine, theirs := c.doubt(b), other.doubt(b)
 	// What the two cannot explain is slip. It is laid on the one that depends on the ground, or else on the noisier.
 	slip := max(0, square(c.value-other.value)-9*(mine+theirs))
@@ -82,8 +84,5 @@ func (c *channel) merge(other *channel, b *belief) {
 		c.noise, c.slips, share = other.noise, other.slips, weight
 	}
 	c.noise.variance, c.noise.part = sigma*sigma, [2]float64{c.noise.part[0] * share * share, c.noise.part[1] * share * share}
-}
-
-func (m *increment) motion() motion {
-	return motion{m[forward].value, m[sideways].value, m[turn].value}
+	return weight
 }

@@ -2,6 +2,7 @@ package localization
 
 import (
 	"math"
+	"slices"
 
 	"landmark_ekf/localization/kalman"
 )
@@ -19,6 +20,7 @@ var (
 	whiteFloor, wanderFloor = 0.02, 0.05
 	// maxLinearYaw is the doubt in heading, in rad, beyond which a bearing is too nonlinear to fuse, and the pose is sought afresh.
 	maxLinearYaw = 0.8
+	sharedWander = 0.3
 )
 
 // landmarkSensor is the model of a LandmarkConfig.
@@ -36,6 +38,7 @@ type landmarkSensor struct {
 
 	model   rangeBearing
 	seen    observation
+	longest int
 	slots   rewindable[slots]
 	matcher matcher
 }
@@ -134,7 +137,10 @@ func (s *landmarkSensor) accept(stamp Time, reading Reading) {
 		s.refuse(&refused, verdict)
 		return
 	}
-	e.sightings = Sightings{r.Mount, r.Range, append(e.sightings.List[:0], r.List...)}
+	if len(r.List) > s.longest { // room to spare, so that the history's buffers soon stop growing
+		s.longest = max(16, min(2*len(r.List), 64))
+	}
+	e.sightings = Sightings{r.Mount, r.Range, append(slices.Grow(e.sightings.List[:0], s.longest), r.List...)}
 }
 
 // screen gives the verdicts that need no pose.
@@ -277,7 +283,7 @@ func (s *landmarkSensor) fuse(e *event, o *observation, t *timing) Verdict {
 		return verdict
 	}
 	core := &f.core.now
-	core.surveyVariance += 0.05 * (square(f.surveySigma(o.landmark)) - core.surveyVariance)
+	core.surveyVariance += 0.05 * (square(f.surveySigma(o.landmark)) + sharedWander*rangeWander.variance - core.surveyVariance)
 	core.headingFromBearings = core.headingFromBearings || o.sighting.HasBearing
 	if weight := min(faded, 1); slot >= 0 {
 		if o.sighting.HasRange {

@@ -6,8 +6,7 @@ import (
 	"landmark_ekf/localization/kalman"
 )
 
-// stepLength is the longest interval that the filter treats as one arc. Steps end on its multiples, so that
-// their places do not depend on the order in which messages came.
+// stepLength is the longest interval that the filter treats as one arc. Each event ends a step too.
 const stepLength = 100 * time.Millisecond
 
 // motionSource is a sensor that measures the robot's own motion.
@@ -18,7 +17,9 @@ type motionSource interface {
 	advanced(from, to Time, moved motion)
 	// judge learns noise from the sensor's own states, after a correction.
 	judge()
-	recorded() *track
+	// calibrate turns a motion on the sensor's track into the base's.
+	calibrate(moved *motion, span float64)
+	sensor() *motionSensor
 }
 
 // motionSensor is what odometry and IMU share.
@@ -26,9 +27,11 @@ type motionSensor struct {
 	filter *filter
 	index  int
 	track  track
+	// weight is the sensor's part in each channel of the last blend, and share in that of the last step.
+	weight, share motion
 }
 
-func (s *motionSensor) recorded() *track { return &s.track }
+func (s *motionSensor) sensor() *motionSensor { return s }
 
 // record puts a reading on the track, and rewinds the filter if that changes motion which it has already used.
 func (s *motionSensor) record(stamp Time, reading *Odometry, by integrator) {
@@ -45,62 +48,62 @@ func (s *motionSensor) record(stamp Time, reading *Odometry, by integrator) {
 	f.report(s.index, stamp, verdict)
 }
 
-// blend gives the motion between two instants by every sensor that knows it. Channels that none knows stay unknown.
+// blend gives the motion between two instants by every sensor that knows it, and sets each sensor's
+// weight. Channels that no sensor knows stay unknown.
 func (f *filter) blend(from, to Time, into *increment) {
 	into[forward].known, into[sideways].known, into[turn].known = false, false, false
-	first := true
-	for _, source := range f.sources {
-		if first {
-			first = !source.increment(from, to, into)
-			continue
-		}
-		other := &f.scratch.other
-		if !source.increment(from, to, other) {
+	next := into // the first account needs no copying
+	for i, source := range f.sources {
+		weight := &source.sensor().weight
+		if *weight = (motion{}); !source.increment(from, to, next) {
 			continue
 		}
 		for c := range channels {
-			if other[c].known && into[c].known {
-				into[c].merge(&other[c], &f.belief)
-			} else if other[c].known {
-				into[c] = other[c]
+			switch {
+			case !next[c].known:
+			case next == into:
+				weight[c] = 1
+			case !into[c].known:
+				into[c], weight[c] = next[c], 1
+			default:
+				weight[c] = into[c].merge(&next[c], &f.belief)
+				for _, earlier := range f.sources[:i] {
+					earlier.sensor().weight[c] *= 1 - weight[c]
+				}
 			}
 		}
+		next = &f.scratch.other
 	}
 }
 
-// motionBetween gives the motion from one instant to another, earlier or later, without changing the filter.
-// The result is valid until the next call.
-func (f *filter) motionBetween(from, to Time) (*increment, motion) {
-	m := &f.scratch.peek
-	if from == to {
-		*m = increment{}
-		return m, motion{}
+// recordBlend keeps a step's weights and variances for glances. A sliver of a step is too noisy to go by.
+func (f *filter) recordBlend(m *increment, doubt *motion, span float64, measured bool) {
+	if measured && span < stepLength.Seconds()/4 {
+		return
 	}
-	early, late := min(from, to), max(from, to)
-	f.blend(early, late, m)
-	f.coast.fill(late.secondsSince(early), m)
-	if to < from {
-		return m, m.motion().times(-1)
+	f.blended.usable = measured
+	for c := range m {
+		f.blended.noise[c], f.blended.rateBias[c] = m[c].noise.variance/span, doubt[c]/(span*span)
 	}
-	return m, m.motion()
+	for _, source := range f.sources {
+		s := source.sensor()
+		s.share = s.weight
+	}
 }
 
 // propagate moves the filter on to a later instant.
 func (f *filter) propagate(to Time) {
 	for now := &f.core.now.time; *now < to; {
 		f.takeCheckpoint()
-		next := stepStart(*now).Add(stepLength)
+		next := now.Add(stepLength)
 		if to.Sub(next) > maxGap { // a leap of the clock is crossed in a few strides
 			next = *now + (to-*now)/2
 		}
-		f.step(min(next, to))
+		if to.Sub(next) < stepLength/4 { // jitter in the stamps must not leave a sliver
+			next = to
+		}
+		f.step(next)
 	}
-}
-
-// stepStart returns the last multiple of stepLength at or before t.
-func stepStart(t Time) Time {
-	const length = Time(stepLength)
-	return t - (t%length+length)%length
 }
 
 // step moves the filter along one arc.
@@ -109,8 +112,13 @@ func (f *filter) step(to Time) {
 	from := core.time
 	span := to.secondsSince(from)
 	f.blend(from, to, m)
+	measured := m[forward].known && m[sideways].known && m[turn].known
 	f.coast.takeOver(span, m)
-	moved := m.motion()
+	var moved, calibration motion
+	for c := range m {
+		moved[c], calibration[c] = m[c].value, m[c].calibrationDoubt(b)
+	}
+	f.recordBlend(m, &calibration, span, measured)
 
 	inputs, jacobian := [4]float64{f.value(stateYaw), moved[forward], moved[sideways], moved[turn]}, f.scratch.jacobian[:4]
 	var shift [maxRows]float64
@@ -140,7 +148,8 @@ func (f *filter) step(to Time) {
 	b.mean.now[stateYaw] = kalman.WrapAngle(b.mean.now[stateYaw])
 	f.witnesses.record(m, jacobian[1:])
 
-	core.time, core.reckoning = to, core.reckoning.after(moved, m, b)
+	core.time = to
+	core.reckoning.advance(m, &calibration)
 	f.coast.advanced(from, to, moved)
 	for _, source := range f.sources {
 		source.advanced(from, to, moved)

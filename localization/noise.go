@@ -6,8 +6,9 @@ package localization
 
 var (
 	// startInformation is the weight of a given level, and maxInformation that of a learnt one, in independent samples.
-	startInformation = 4.0
-	maxInformation   = 150.0
+	startInformation  = 4.0
+	motionInformation = 2.0
+	maxInformation    = 150.0
 	// maxSurprise caps what one sample can teach, in variances, so that outliers do not pass for noise.
 	maxSurprise = 12.0
 )
@@ -37,7 +38,14 @@ func (s *levelSpec) start() level {
 	if s.first > 0 {
 		return level{variance: square(s.first), information: maxInformation / 2}
 	}
-	return level{variance: square(*s.given), information: startInformation}
+	return level{variance: square(*s.given), information: s.information()}
+}
+
+func (s *levelSpec) information() float64 {
+	if s.floor == motionFloor {
+		return motionInformation
+	}
+	return startInformation
 }
 
 // addLevel appends a noise level, and returns its index.
@@ -91,15 +99,22 @@ type noise struct {
 	part     [2]float64
 }
 
+// include adds two levels to a noise, each scaled by its shape.
+func (f *filter) include(n *noise, levels *[2]int, first, second float64) {
+	first, second = first*f.levels.now[levels[0]].variance, second*f.levels.now[levels[1]].variance
+	n.variance += first + second
+	n.level[0], n.level[1], n.part[0], n.part[1] = levels[0], levels[1], first, second
+}
+
 // mix returns the noise of two levels, each scaled by its shape.
-func (f *filter) mix(levels [2]int, first, second float64) noise {
-	part := [2]float64{f.levels.now[levels[0]].variance * first, f.levels.now[levels[1]].variance * second}
-	return noise{part[0] + part[1], levels, part}
+func (f *filter) mix(levels [2]int, first, second float64) (n noise) {
+	f.include(&n, &levels, first, second)
+	return n
 }
 
 // unlearnt is the weight that a sensor's own claim about its noise keeps, as evidence on the levels comes in.
-func (f *filter) unlearnt(levels [2]int) float64 {
-	return square(startInformation / max(f.levels.now[levels[0]].information, f.levels.now[levels[1]].information))
+func (f *filter) unlearnt(levels *[2]int) float64 {
+	return square(motionInformation / max(f.levels.now[levels[0]].information, f.levels.now[levels[1]].information))
 }
 
 // learn shares evidence about a noise among its levels.

@@ -33,12 +33,12 @@ func DefaultOdometry() *OdometryConfig {
 
 var (
 	speedWanderTime = 10.0 // s
-	// commandedLeadSigma is the doubt in the lead of odometry that echoes the command, in s.
-	commandedLeadSigma = 0.25
+	// Motors take time to obey, so odometry that echoes the command leads the motion by about this much, in s.
+	commandedLead, commandedLeadSigma = 0.15, 0.2
 	// swerveTime is for how long a step in a commanded turn rate counts as turning, in s.
-	swerveTime = 0.5
+	swerveTime, commandedTime = 0.5, 0.2
 	// levelFloor is how far below its parameter a learnt standard deviation of motion may fall.
-	motionFloor = 0.05
+	motionFloor = 0.051
 )
 
 // odometry is the model of an OdometryConfig.
@@ -134,32 +134,22 @@ func (r *Odometry) valid() bool {
 		(!r.HasTwist || within(maxRate, t.Forward, t.Sideways, t.Turn) && validVariances(v.Forward, v.Sideways, v.Turn))
 }
 
-// echo tells whether odometry repeats the commanded velocity: a measured one never holds quite still, nor leaps.
+// echo tells whether odometry repeats the commanded velocity: a measured one never holds quite still.
 type echo struct {
-	last                   Twist
-	moving, repeats, leaps int
-	held                   int // readings since the twist changed
-	leapt                  bool
+	last            Twist
+	moving, repeats int
 }
 
 func (e *echo) hear(twist Twist) {
-	if twist != (Twist{}) {
-		e.moving++
+	if math.Abs(twist.Forward) > 0.04 || math.Abs(twist.Turn) > 0.1 { // a sensor's offset repeats at rest too
+		if e.moving++; twist == e.last {
+			e.repeats++
+		}
 	}
-	if twist != e.last {
-		e.leapt = e.held >= 2 && (math.Abs(twist.Forward-e.last.Forward) > 0.03 || math.Abs(twist.Turn-e.last.Turn) > 0.15)
-		e.last, e.held = twist, 0
-		return
-	}
-	if twist != (Twist{}) {
-		e.repeats++
-	}
-	if e.held++; e.held == 2 && e.leapt {
-		e.leaps++
-	}
+	e.last = twist
 }
 
-func (e *echo) commanded() bool { return e.leaps > 0 && 2*e.repeats > e.moving }
+func (e *echo) commanded() bool { return e.repeats >= 10 && 2*e.repeats > e.moving }
 
 // integrate takes the motion from the pose where that is alive, since it loses nothing to dropped messages.
 func (o *odometry) integrate(previous, next *sample) {
@@ -192,20 +182,26 @@ func (o *odometry) integrateMotion(previous, next *sample) {
 		next.verdict = Restarted
 		return
 	}
-	next.progress, next.rate = previous.progress, moved.times(1/interval)
+	next.progress = previous.progress
+	for c := range channels {
+		next.moved[c] += moved[c]
+		next.rate[c] = moved[c] / interval
+	}
 	if interval < o.track.interval/2 { // stamps that bunch give no usable rate
 		next.rate = previous.rate
 	}
-	var doubt, stated motion
-	if moved != (motion{}) {
-		stated = next.reading.TwistVariance.motion().times(interval * min(interval, 2*o.track.interval+0.1))
-		o.poseMoves = o.poseMoves.plus(motion{moved.distance(), 0, math.Abs(moved[turn])})
+	distance, turned := length(moved[forward], moved[sideways]), math.Abs(moved[turn])
+	if distance+turned == 0 {
+		next.covered += interval
+		return
 	}
-	if moved != (motion{}) && interval > 2*o.track.patience.Seconds() { // the ends of a gap are known, but not the way between them
-		drift := 0.03 * (moved.distance() + 0.1*interval)
-		doubt = motion{square(drift), square(drift), square(0.02) * interval}
+	next.cover(interval, &next.reading.TwistVariance, min(interval, 2*o.track.interval+0.1))
+	o.poseMoves[forward] += distance
+	o.poseMoves[turn] += turned
+	if next.stamp.Sub(previous.stamp) > 2*o.track.patience { // the ends of a gap are known, but not the way between them
+		drift := square(0.03 * (distance + 0.1*interval))
+		next.doubt = next.doubt.plus(motion{drift, drift, square(0.02) * interval})
 	}
-	next.addScaled(1, &progress{moved: moved, doubt: doubt, stated: stated, covered: interval})
 }
 
 // jumped reports whether the pose moved in a way that no robot did: the driver restarted, or was reset.
@@ -221,48 +217,63 @@ func jumped(previous, next *sample, moved motion, interval float64) bool {
 	return length(at.X, at.Y) < 0.02 && moved.distance() > 0.05+2*speed*min(interval, margin)
 }
 
+func (o *odometry) calibrate(moved *motion, span float64) {
+	f := o.filter
+	ahead, aside, about := moved[forward], moved[sideways], moved[turn]
+	scale := f.value(o.speedScale)
+	moved[forward] = scale*ahead + f.value(o.turnSlowdown)*slowing(ahead, about) + f.value(o.wander)*math.Sqrt(o.wanderAt(ahead, span).variance)*span
+	moved[sideways] = scale*aside + (f.value(o.slipAngle)-f.value(f.slip))*ahead
+	moved[turn] = f.value(o.turnScale)*about + f.value(o.curvature)*ahead
+}
+
+// slowing is the distance lost for each m/rad of turn slowdown. It fades out where the robot turns on the spot.
+func slowing(ahead, about float64) float64 {
+	return -math.Abs(about) * ahead / (math.Abs(ahead) + 0.02*math.Abs(about) + 1e-12)
+}
+
 func (o *odometry) increment(from, to Time, into *increment) bool {
 	var p progress
 	if !o.track.between(from, to, &p) {
 		return false
 	}
 	f, span := o.filter, to.secondsSince(from)
-	sure := o.track.significant(p.moved, span)
-	distance, turned := sure.distance(), math.Abs(sure[turn])
-	slowed := 0.0
-	if sure[forward] != 0 { // fades out where the robot turns on the spot
-		slowed = -turned * sure[forward] / (math.Abs(sure[forward]) + 0.02*turned)
-	}
-	wander := o.wanderAt(p.moved, span)
-
+	var sure motion
+	commanded := o.echo.commanded()
 	for c := range channels {
-		p.doubt[c] += p.stated[c] * f.unlearnt(o.noise[c])
+		if commanded || o.track.standsOut(c, p.moved[c], span, 0) {
+			sure[c] = p.moved[c]
+		}
+	}
+	distance, turned := length(sure[forward], sure[sideways]), math.Abs(sure[turn])
+	wander := math.Sqrt(o.wanderAt(p.moved[forward], span).variance)
+	o.calibrate(&p.moved, span)
+	for c := range channels {
+		if c == turn && commanded {
+			distance += commandedTime * span * min(1, distance/span/0.02)
+			turned += swerveTime * max(p.swerved, 0)
+		}
+		into[c].begin(p.moved[c], p.doubt[c]+p.stated[c]*f.unlearnt(&o.noise[c]))
+		f.include(&into[c].noise, &o.noise[c], distance, turned)
+		into[c].known = !o.unmeasured[c]
 	}
 	ahead, aside, about := &into[forward], &into[sideways], &into[turn]
-	ahead.begin(f.value(o.speedScale)*(p.moved[forward]-sure[forward]), f.mix(o.noise[forward], distance, turned), p.doubt[forward])
-	ahead.add(f, o.speedScale, sure[forward])
-	ahead.add(f, o.turnSlowdown, slowed)
-	ahead.add(f, o.wander, math.Sqrt(wander.variance)*span)
-	aside.begin(f.value(o.speedScale)*(p.moved[sideways]-sure[sideways]), f.mix(o.noise[sideways], distance, turned), p.doubt[sideways])
-	aside.add(f, o.speedScale, sure[sideways])
+	ahead.depend(o.speedScale, sure[forward])
+	ahead.depend(o.turnSlowdown, slowing(sure[forward], sure[turn]))
+	ahead.depend(o.wander, wander*span)
+	aside.depend(o.speedScale, sure[sideways])
 	if o.slipAngle != f.slip {
-		aside.add(f, o.slipAngle, sure[forward])
-		aside.add(f, f.slip, -sure[forward])
+		aside.depend(o.slipAngle, sure[forward])
+		aside.depend(f.slip, -sure[forward])
 	}
-	about.begin(f.value(o.turnScale)*(p.moved[turn]-sure[turn]), f.mix(o.noise[turn], distance, turned+swerveTime*max(p.swerved, 0)), p.doubt[turn])
-	about.add(f, o.turnScale, sure[turn])
-	about.add(f, o.curvature, sure[forward])
+	about.depend(o.turnScale, sure[turn])
+	about.depend(o.curvature, sure[forward])
 	about.slips = true
-	ahead.known, about.known = !o.unmeasured[forward], !o.unmeasured[turn]
 	return true
 }
 
 // wanderAt is the lasting error in speed during a motion. Wheels that report no travel have none.
-func (o *odometry) wanderAt(moved motion, span float64) noise {
-	if moved[forward] == 0 {
-		return noise{}
-	}
-	speed := moved[forward] / span
+func (o *odometry) wanderAt(ahead, span float64) noise {
+	speed := ahead / span
 	return o.filter.mix(o.wanderNoise, min(1, square(speed/0.01)), square(speed))
 }
 
@@ -270,12 +281,15 @@ func (o *odometry) advanced(from, to Time, moved motion) {
 	f, memory, span := o.filter, &o.memory.now, to.secondsSince(from)
 	f.belief.fade(o.wander, span/speedWanderTime)
 	if moved[forward] != 0 {
-		memory.wander = o.wanderAt(moved, span)
+		memory.wander = o.wanderAt(moved[forward], span)
 		memory.wanderFaded += span / speedWanderTime
 	}
 	if !memory.leadWidened && o.echo.commanded() && o.slipAngle == f.slip && f.layout.terms[f.lead].given.Sigma > 0 {
 		memory.leadWidened = true
 		*f.belief.at(f.lead, f.lead) += square(commandedLeadSigma)
+		if f.global && f.layout.terms[f.lead].given.Value == 0 {
+			f.belief.mean.now[f.lead] += commandedLead
+		}
 	}
 }
 

@@ -38,25 +38,21 @@ func (f *filter) timingFor(offset int) timing {
 	f.awayFromPivot(pivotReach)
 	now := f.core.now.time
 	then := now.Add(-boundedDelay(t.delay))
-	_, moved := f.motionBetween(now, then)
-	t.shift = moved.arc()
-	// The velocity is averaged over the instants that the delay might mean.
-	t.velocity = f.sureVelocity(then, seconds(min(max(1.5*math.Sqrt(max(variance, 0)), minVelocityReach), 0.3)))
+	var g glance
+	f.glance(now, then, &g)
+	t.shift = g.moved.arc()
+	// The velocity is averaged over the instants that the delay might mean, and counts only where it stands out from its noise.
+	reach := min(max(1.5*math.Sqrt(max(variance, 0)), minVelocityReach), 0.3)
+	f.glance(then.Add(-seconds(reach)), then.Add(seconds(reach)), &g)
+	for c := range channels {
+		if square(g.moved[c]) > 4*g.variance[c] {
+			t.velocity[c] = g.moved[c] / (2 * reach)
+		}
+	}
 	return t
 }
 
 var minVelocityReach = 0.05
-
-// sureVelocity is the mean velocity within reach of an instant, where it stands out from its noise.
-func (f *filter) sureVelocity(at Time, reach time.Duration) motion {
-	m, moved := f.motionBetween(at.Add(-reach), at.Add(reach))
-	for c := range moved {
-		if square(moved[c]) < 4*m[c].noise.variance {
-			moved[c] = 0
-		}
-	}
-	return moved.times(0.5 / reach.Seconds())
-}
 
 // The inputs that every problem has after the pose. The sensor's own states follow.
 const (

@@ -10,13 +10,14 @@ type reckoning struct {
 	yawSigma, yawVariance, distanceSigma, distanceVariance float64
 }
 
-func (r reckoning) after(moved motion, m *increment, b *belief) reckoning {
+// advance adds a step, whose variance from calibration is given.
+func (r *reckoning) advance(m *increment, calibration *motion) {
+	moved := motion{m[forward].value, m[sideways].value, m[turn].value}
 	r.pose, r.travelled, r.turned = r.pose.Compose(moved.arc()), r.travelled+moved.distance(), r.turned+math.Abs(moved[turn])
 	r.yawVariance += m[turn].noise.variance
-	r.yawSigma += math.Sqrt(max(0, m[turn].doubt(b)-m[turn].noise.variance))
+	r.yawSigma += math.Sqrt(calibration[turn])
 	r.distanceVariance += m[forward].noise.variance + m[sideways].noise.variance
-	r.distanceSigma += math.Sqrt(max(0, m[forward].doubt(b)-m[forward].noise.variance))
-	return r
+	r.distanceSigma += math.Sqrt(calibration[forward])
 }
 
 // driftSince bounds the variances of heading, and of position on each axis, that dead reckoning has added since then.

@@ -17,11 +17,13 @@ func Smooth(config Config, measurements []Measurement, stamps []Time) ([]Estimat
 	if !slices.IsSorted(stamps) {
 		return nil, errors.New("the stamps to smooth at must ascend")
 	}
+	observe := config.Observe
 	config.Observe = nil
 	recording := newRecording(measurements)
 	first := newFilter(config)
 	recording.play(first)
 
+	config.Observe = observe
 	f := newFilter(config)
 	f.inherited, f.suspects.records = first.learnt(), first.suspects.records
 	if start := first.watchdog.firstFound; config.InitialPose == nil && start.hasPosition {

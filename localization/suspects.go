@@ -11,7 +11,7 @@ const (
 
 // suspects finds landmarks that have moved, or were surveyed wrongly. It hears each sighting once, and is not rewound.
 type suspects struct {
-	records []record // by landmark; empty until one disagrees
+	records []record // by landmark
 	// vouchers are the last two different landmarks that fitted. One that disagrees afterwards casts doubt on them.
 	vouchers  [2]voucher
 	objector  int
@@ -32,7 +32,9 @@ type record struct {
 	suspected     bool
 }
 
-func (s *suspects) holds(landmark int) bool { return s.records != nil && s.records[landmark].suspected }
+func (s *suspects) holds(landmark int) bool {
+	return landmark < len(s.records) && s.records[landmark].suspected
+}
 
 // forgive clears all suspicion, when it turns out that the pose was at fault.
 func (s *suspects) forgive() {
@@ -61,11 +63,12 @@ func (s *suspects) weigh(f *filter, sensor *landmarkSensor, o *observation, a *a
 		other = s.vouchers[1]
 	}
 	vouched := other.at != 0 && now.Sub(other.at) < vouchTime && !s.several
-	if misfit && !vouched || !misfit && s.records == nil {
+	if misfit && !vouched {
 		return
 	}
-	if s.records == nil {
-		s.records = make([]record, len(f.config.Map.landmarks))
+	if !misfit && s.records[o.landmark].misfit < 0.01 { // the usual case needs no geometry
+		s.records[o.landmark].add(0, 0, false)
+		return
 	}
 	// The innovation, carried back through the model, is how far the landmark would have to move.
 	var dx, dy float64

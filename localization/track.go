@@ -140,86 +140,90 @@ func (t *track) forget(stamp Time) {
 	}
 }
 
-// accumulate adds sign times the progress at stamp to sum. Past the last sample, its rate is held for a while.
-func (t *track) accumulate(sum *progress, sign float64, stamp Time) {
+// locate returns the samples on either side of stamp, and how far from one to the other it lies. Past the last sample
+// there is no other, and the share is the time in s for which that one's rate is held.
+func (t *track) locate(stamp Time) (from, to *sample, share float64) {
 	i := t.before(stamp)
-	from := t.samples.at(max(i, 0))
-	if i < 0 || from.stamp == stamp {
-		sum.addScaled(sign, &from.progress)
-		return
+	from = t.samples.at(max(i, 0))
+	switch {
+	case i < 0:
+		return from, from, 0
+	case i == t.samples.count-1:
+		return from, nil, float64(min(stamp.Sub(from.stamp), t.patience)) * 1e-9
 	}
-	if i == t.samples.count-1 {
-		held := min(stamp.Sub(from.stamp), t.patience).Seconds()
-		sum.addScaled(sign, &from.progress)
-		sum.addScaled(sign, &progress{moved: from.rate.times(held), doubt: unseenDoubt(held), covered: held})
-		return
-	}
-	to := t.samples.at(i + 1)
-	share := float64(stamp-from.stamp) / float64(to.stamp-from.stamp)
-	sum.addScaled(sign*(1-share), &from.progress)
-	sum.addScaled(sign*share, &to.progress)
+	to = t.samples.at(i + 1)
+	return from, to, float64(stamp-from.stamp) / float64(to.stamp-from.stamp)
 }
 
-func (p *progress) addScaled(k float64, o *progress) {
+// movedAt returns the motion, and the seconds for which it is known, up to where locate pointed.
+func movedAt(from, to *sample, share float64) (ahead, aside, about, covered float64) {
+	a := &from.moved
+	if to == nil {
+		return a[0] + share*from.rate[0], a[1] + share*from.rate[1], a[2] + share*from.rate[2], from.covered + share
+	}
+	b := &to.moved
+	return a[0] + share*(b[0]-a[0]), a[1] + share*(b[1]-a[1]), a[2] + share*(b[2]-a[2]), from.covered + share*(to.covered-from.covered)
+}
+
+// movedBetween gives the motion from one instant to a later one, and whether the track knows most of it.
+func (t *track) movedBetween(from, to Time, span float64, moved *motion) bool {
+	x0, y0, yaw0, covered0 := movedAt(t.locate(from))
+	x1, y1, yaw1, covered1 := movedAt(t.locate(to))
+	covered, stretch := covered1-covered0, 1.0
+	if covered < 0.999*span {
+		stretch = span / covered
+	}
+	moved[0], moved[1], moved[2] = stretch*(x1-x0), stretch*(y1-y0), stretch*(yaw1-yaw0)
+	return covered >= span/2
+}
+
+// addDoubt adds sign times the variances accumulated up to stamp.
+func (t *track) addDoubt(sum *progress, sign float64, stamp Time) {
+	from, to, share := t.locate(stamp)
+	if to == nil {
+		addUnseenDoubt(&sum.doubt, sign, share)
+		to = from
+	}
 	for c := range channels {
-		p.moved[c] += k * o.moved[c]
-		p.doubt[c] += k * o.doubt[c]
-		p.stated[c] += k * o.stated[c]
+		sum.doubt[c] += sign * (from.doubt[c] + share*(to.doubt[c]-from.doubt[c]))
+		sum.stated[c] += sign * (from.stated[c] + share*(to.stated[c]-from.stated[c]))
 	}
-	p.covered += k * o.covered
-	p.swerved += k * o.swerved
+	sum.swerved += sign * (from.swerved + share*(to.swerved-from.swerved))
 }
 
-// between gives the progress from one instant to a later one, and whether the track knows most of it.
+// between is movedBetween with the variances, into a progress that starts at zero.
 func (t *track) between(from, to Time, p *progress) bool {
-	if t.empty() {
-		return false
-	}
-	*p = progress{}
-	t.accumulate(p, 1, to)
-	t.accumulate(p, -1, from)
 	span := to.secondsSince(from)
-	if p.covered < span/2 {
+	if !t.movedBetween(from, to, span, &p.moved) {
 		return false
 	}
-	if p.covered < 0.999*span {
-		p.moved = p.moved.times(span / p.covered)
-	}
+	t.addDoubt(p, 1, to)
+	t.addDoubt(p, -1, from)
 	for c := range channels {
-		if math.Abs(p.moved[c]) < 1e-8 { // rounding in the running totals is not motion
-			p.moved[c] = 0
-		}
 		// What a sensor states of its noise includes the jitter, which is measured.
 		p.doubt[c], p.stated[c] = max(p.doubt[c], 0)+t.jitter[c]*span, max(p.stated[c]-t.jitter[c]*span, 0)
 	}
 	return true
 }
 
-// significant returns the part of a motion that stands out from the track's jitter. Calibration learns from that part
-// alone, since noise taken for motion would drag every scale towards zero.
-func (t *track) significant(moved motion, span float64) motion {
-	for c := range channels {
-		if !t.standsOut(c, moved[c], span, 0) {
-			moved[c] = 0
-		}
-	}
-	return moved
-}
-
-// standsOut reports whether a motion is larger than the jitter, and a further variance, could make it.
+// standsOut reports whether a motion is larger than the jitter, and a further variance, could make it. Calibration learns
+// from such motion alone, since noise taken for motion would drag every scale towards zero.
 func (t *track) standsOut(c int, moved, span, variance float64) bool {
 	jitter := t.jitter[c] * span
 	if t.jitterSeen < 20 { // not yet known well
 		jitter *= 4
 	}
-	return square(moved) > 16*(jitter+variance)
+	return square(moved) > standOut*(jitter+variance)
 }
 
-// unseenDoubt is the variance of the motion in an interval through which a rate was only assumed.
-func unseenDoubt(interval float64) motion {
-	reach := unseenAcceleration.times(interval * interval / 4)
-	return motion{square(reach[0]), square(reach[1]), square(reach[2])}
+// addUnseenDoubt adds sign times the variance of the motion in an interval through which a rate was only assumed.
+func addUnseenDoubt(doubt *motion, sign, interval float64) {
+	for c := range channels {
+		doubt[c] += sign * square(unseenAcceleration[c]*interval*interval/4)
+	}
 }
+
+var standOut = 16.0
 
 // A rate that leaps by more than spikeStep plus spikeAcceleration times its interval is a glitch.
 var spikeStep, spikeAcceleration = motion{2, 2, 3}, motion{20, 20, 30}
@@ -227,18 +231,32 @@ var spikeStep, spikeAcceleration = motion{2, 2, 3}, motion{20, 20, 30}
 // integrateRate derives next from its twist. Where the twist is a spike, the last rate stands in for it.
 func (t *track) integrateRate(previous, next *sample, checked ...int) {
 	interval := next.stamp.secondsSince(previous.stamp)
-	next.progress, next.rate = previous.progress, next.reading.Twist.motion()
+	twist, last, variance := &next.reading.Twist, &previous.reading.Twist, &next.reading.TwistVariance
+	next.progress = previous.progress
+	next.rate[forward], next.rate[sideways], next.rate[turn] = twist.Forward, twist.Sideways, twist.Turn
 	for _, c := range checked {
 		// A leap that the next reading repeats is real.
 		limit, rate := spikeStep[c]+spikeAcceleration[c]*interval, next.rate[c]
-		if math.Abs(rate-previous.rate[c]) > limit && math.Abs(rate-previous.reading.Twist.motion()[c]) > spikeStep[c] {
+		if math.Abs(rate-previous.rate[c]) > limit && math.Abs(rate-last.motion()[c]) > spikeStep[c] {
 			next.rate[c], next.verdict = previous.rate[c], Outlier
 		}
 	}
-	if interval > 2*t.patience.Seconds() {
+	if next.stamp.Sub(previous.stamp) > 2*t.patience {
 		return
 	}
-	mean := next.rate.plus(previous.rate).times(0.5)
-	next.addScaled(1, &progress{moved: mean.times(interval), stated: next.reading.TwistVariance.motion().times(interval * interval), covered: interval})
-	next.doubt = next.doubt.plus(unseenDoubt(max(0, interval-2*t.interval)))
+	for c := range channels {
+		next.moved[c] += (next.rate[c] + previous.rate[c]) / 2 * interval
+	}
+	next.cover(interval, variance, interval)
+	if interval > 2*t.interval {
+		addUnseenDoubt(&next.doubt, 1, interval-2*t.interval)
+	}
+}
+
+// cover notes that an interval is known, by rates of the given variance that each hold for the given time.
+func (p *progress) cover(interval float64, variance *Twist, holding float64) {
+	p.covered += interval
+	p.stated[forward] += variance.Forward * interval * holding
+	p.stated[sideways] += variance.Sideways * interval * holding
+	p.stated[turn] += variance.Turn * interval * holding
 }

@@ -35,6 +35,7 @@ type watch struct {
 	contact   reckoning // at the last correction
 	contactAt Time
 
+	wary    int     // readings for which the gates stay wide
 	discord float64 // running share of readings that were refused
 	// The refusals since the last correction.
 	refusals, refuser  int
@@ -59,7 +60,20 @@ type round struct {
 	used, refused, strays int
 }
 
-func (w *watchdog) beginRound(fusable bool) round { return round{fusable: fusable} }
+func (w *watchdog) beginRound(fusable bool) round {
+	if m := &w.memory.now; m.contacted && w.filter.core.now.reckoning.yawVariance-m.contact.yawVariance > square(lenientYaw) {
+		m.wary = 3
+	}
+	return round{fusable: fusable}
+}
+
+// leniency widens the gates after a stretch of dead reckoning, whose errors have heavier tails than any sensor's.
+func (w *watchdog) leniency() float64 {
+	if w.memory.now.wary > 0 {
+		return lenientGate
+	}
+	return 1
+}
 
 // hear takes the verdict on one sighting or fix.
 func (w *watchdog) hear(r *round, o *observation, t *timing, verdict Verdict) {
@@ -100,7 +114,7 @@ func (w *watchdog) endRound(r *round) {
 	}
 	if r.used > 0 {
 		m.contacted, m.contact, m.contactAt = true, f.core.now.reckoning, now
-		m.refusals, m.several, m.loosened = 0, false, 0
+		m.refusals, m.several, m.loosened, m.wary = 0, false, 0, max(m.wary-1, 0)
 		f.witnesses.judge()
 	} else if r.refused > 0 {
 		w.allowForSlip()
