@@ -66,9 +66,14 @@ func Quantity(learnt localization.Learnt) string {
 // Revealed reports whether the drive taught anything about a value.
 func Revealed(learnt localization.Learnt) bool {
 	if learnt.IsNoise {
-		return learnt.Value != learnt.Given.Value
+		return math.Abs(math.Log(learnt.Value/learnt.Given.Value)) > math.Log(1.25)
 	}
 	return learnt.Sigma < 0.9*learnt.Given.Sigma
+}
+
+// moved reports whether a value has clearly left the one that it started from.
+func moved(learnt localization.Learnt) bool {
+	return Revealed(learnt) && math.Abs(learnt.Value-learnt.Given.Value) > 1.5*learnt.Sigma
 }
 
 // Length words a stretch of time, as in "42.5 s" or "14 min 52 s".

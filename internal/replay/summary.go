@@ -56,24 +56,32 @@ func (p *Playback) summarizeSensors(w io.Writer) {
 }
 
 func (p *Playback) summarizeCalibration(w io.Writer) {
-	heading, sensor, column := "\nLearnt (± one sigma)", -1, 0
-	for _, learnt := range p.Node.Estimator().Calibration() {
-		if !Revealed(learnt) {
-			continue
+	heading, all := "\nLearnt, where it differs from the given value (± one sigma)\n", p.Node.Estimator().Calibration()
+	for i, sensor := range p.Setup.Sensors {
+		var entries []string
+		for _, learnt := range all {
+			if learnt.Sensor == i && moved(learnt) {
+				entries = append(entries, learnt.Name+" "+Quantity(learnt))
+			}
 		}
-		name, entry := p.Setup.Sensors[learnt.Sensor].Name, learnt.Name+" "+Quantity(learnt)
-		separator := ", "
-		if learnt.Sensor != sensor {
-			separator, column = heading+"\n  "+name+": ", len(name)+2
-		} else if column+len(entry) > summaryWidth {
-			separator, column = ",\n"+strings.Repeat(" ", len(name)+4), len(name)+2
+		if len(entries) > 0 {
+			fmt.Fprint(w, heading, wrapped("  "+sensor.Name+": ", entries))
+			heading = ""
 		}
-		fmt.Fprint(w, separator, entry)
-		heading, sensor, column = "", learnt.Sensor, column+len(entry)+2
 	}
-	if sensor >= 0 {
-		fmt.Fprintln(w)
+}
+
+// wrapped lists entries after a label, on as many lines as they need.
+func wrapped(label string, entries []string) string {
+	text, line := "", label+entries[0]
+	for _, entry := range entries[1:] {
+		if len(line)+len(entry) > summaryWidth {
+			text, line = text+line+",\n", strings.Repeat(" ", len(label))+entry
+		} else {
+			line += ", " + entry
+		}
 	}
+	return text + line + "\n"
 }
 
 func (p *Playback) summarizeSuspects(w io.Writer) {

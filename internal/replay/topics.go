@@ -9,6 +9,7 @@ import (
 	"landmark_ekf/internal/adapter"
 	"landmark_ekf/internal/bag"
 	"landmark_ekf/internal/node"
+	"landmark_ekf/msgs"
 )
 
 // ErrNothingToFuse says that no sensor has a topic in the bag.
@@ -90,7 +91,10 @@ func (p *Playback) subscribe(subscription node.Subscription) error {
 		return p.fault(node.NoSensor, CodeTopicType, fmt.Sprintf("topic %s is passed over: %v", topic.Name, err), false)
 	}
 	sensor := p.Setup.Sensors[subscription.Sensor]
-	text := fmt.Sprintf("sensor %s cannot read %s: %v%s", sensor.Name, topic.Name, err, p.alternatives(sensor))
+	text := fmt.Sprintf("sensor %s cannot read %s: %v", sensor.Name, topic.Name, err)
+	if !adapter.Fits(sensor.Kind, config, topic.Type) {
+		text += p.alternatives(sensor)
+	}
 	p.Sources[subscription.Sensor] = nil
 	return p.fault(subscription.Sensor, CodeTopicType, text, true)
 }
@@ -176,13 +180,23 @@ func (p *Playback) countKind(kind adapter.Kind) (count int) {
 
 // alternatives ends a message about a sensor with what to type.
 func (p *Playback) alternatives(sensor node.Sensor) string {
-	fitting := p.fitting(sensor, adapter.Fits)
+	fitting := p.fitting(sensor, adapter.Guessable)
 	if len(fitting) == 0 {
-		return fmt.Sprintf("; no other topic has a fitting type, so describe the type or add -p sensors.%s.enabled:=false", sensor.Name)
+		fitting = p.fitting(sensor, isKnownType)
 	}
-	return "; choose a topic that fits with " + list(fitting, " or ", func(topic *bag.Topic) string {
-		return fmt.Sprintf("-r %s:=%s", sensor.Topic, rooted(topic.Name))
-	})
+	switch {
+	case len(fitting) > 0:
+		return "; choose a topic that fits with " + list(fitting, " or ", func(topic *bag.Topic) string {
+			return fmt.Sprintf("-r %s:=%s", sensor.Topic, rooted(topic.Name))
+		})
+	case sensor.Kind == adapter.Landmarks && p.find("/tf") != nil:
+		return fmt.Sprintf("; if tags are frames on /tf, add -p sensors.%s.topic:=/tf, and for a type of your own set its topic and fields", sensor.Name)
+	}
+	return fmt.Sprintf("; no other topic has a type that it knows. To do without it, add -p sensors.%s.enabled:=false", sensor.Name)
+}
+
+func isKnownType(kind adapter.Kind, config adapter.Config, typeName string) bool {
+	return slices.Contains(adapter.Types(kind, config), msgs.Canonical(typeName))
 }
 
 func (p *Playback) nothingToFuse() error {
