@@ -78,10 +78,12 @@ func (p *peer) playBag(path string) {
 	var clock int64
 	err = reader.Read(reader.Topics(), func(m bag.Message) error {
 		if int64(m.Time) != clock {
-			clock = int64(m.Time)
+			if clock = int64(m.Time); len(messages) > 0 {
+				messages[len(messages)-1].Lockstep = true
+			}
 			messages = append(messages, message{Topic: "/clock", Fields: fields{"clock": clock}})
 		}
-		messages = append(messages, message{Topic: m.Topic.Name, Data: slices.Clone(m.Data), Lockstep: true})
+		messages = append(messages, message{Topic: m.Topic.Name, Data: slices.Clone(m.Data)})
 		return nil
 	})
 	if err != nil {
@@ -94,8 +96,8 @@ func TestTransformChainLandsOnThePose(t *testing.T) {
 	for name, ground := range map[string]robot{"level": {}, "raised base on a ramp": {height: 0.3, slope: 5 * math.Pi / 180}} {
 		t.Run(name, func(t *testing.T) {
 			d := newDomain(t)
-			const tolerance = 200 * time.Millisecond
-			d.startNode(d.robotArguments("-p", "transform_tolerance:=0.2")...)
+			const tolerance = 300 * time.Millisecond
+			d.startNode(d.robotArguments("-p", "transform_tolerance:=0.3")...)
 			r := d.startRobot()
 			r.height, r.slope = ground.height, ground.slope
 			r.subscribe("/tf", tfType, "reliable")

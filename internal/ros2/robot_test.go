@@ -110,10 +110,6 @@ func (r *robot) drive(duration time.Duration) {
 }
 
 func (r *robot) see() fields {
-	list, bearing := "sensed_data", "yaw"
-	if r.sightings == tagsType {
-		list, bearing = "landmarks", "bearing"
-	}
 	frame, camera := "base_link", r.mapFromBase()
 	if r.rearCamera {
 		frame, camera = "rear_camera", camera.Compose(tf.Transform{Rotation: tf.FromYaw(math.Pi)})
@@ -121,9 +117,16 @@ func (r *robot) see() fields {
 	var seen []fields
 	for id, landmark := range landmarks {
 		at := camera.Inverse().Apply(landmark)
-		seen = append(seen, fields{"id": id, "range": math.Hypot(at.X, at.Y), bearing: math.Atan2(at.Y, at.X)})
+		if bearing := math.Atan2(at.Y, at.X); r.sightings == tagsType {
+			seen = append(seen, fields{"id": id, "range": at.Norm(), "bearing": bearing})
+		} else {
+			seen = append(seen, fields{"id": id, "range": at.Norm(), "yaw": bearing, "pitch": -math.Asin(at.Z / at.Norm())})
+		}
 	}
-	return fields{"header": r.header(frame), list: seen}
+	if r.sightings == tagsType {
+		return fields{"header": r.header(frame), "landmarks": seen}
+	}
+	return fields{"header": r.header(frame), "sensed_data": seen}
 }
 
 func (r *robot) header(frame string) fields { return fields{"stamp": r.stamp, "frame_id": frame} }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"landmark_ekf/internal/node"
 	"landmark_ekf/internal/ros2/rcl"
 )
 
@@ -46,7 +47,7 @@ func (d *driver) spinUntilResubscribed(ctx context.Context, chores *watcher) err
 		choresDue := chores.due()
 		var timeout time.Duration
 		if !choresDue && d.oldest() == nil {
-			timeout = max(0, time.Duration(d.node.NextTick()-now()))
+			timeout = d.untilTick(now())
 		}
 		if err := set.Wait(timeout); err != nil {
 			return err
@@ -60,7 +61,7 @@ func (d *driver) spinUntilResubscribed(ctx context.Context, chores *watcher) err
 		if oldest != nil {
 			oldest.deliver(arrival)
 		}
-		if arrival >= d.node.NextTick() {
+		if d.untilTick(arrival) == 0 {
 			d.node.Tick(arrival)
 		}
 		if !choresDue {
@@ -76,4 +77,13 @@ func (d *driver) spinUntilResubscribed(ctx context.Context, chores *watcher) err
 		}
 	}
 	return nil
+}
+
+// untilTick returns how long the node can do without a tick. It never asks for more than a second,
+// so a longer wait means that the clock was set back, which it must learn at once.
+func (d *driver) untilTick(now node.Time) time.Duration {
+	if wait := d.node.NextTick().Sub(now); wait > 0 && wait <= time.Second {
+		return wait
+	}
+	return 0
 }

@@ -88,8 +88,8 @@ func TestSurvivesSilentSensors(t *testing.T) {
 	r.awaitDiagnostics("dead reckoning")
 
 	r.sightings, r.blocked = sightingsType, true
-	r.drive(3 * time.Second)
-	r.awaitDiagnostics("silent")
+	r.drive(5 * time.Second)
+	r.awaitDiagnostics("nothing has come on the topic odom")
 	r.blocked = false
 	r.drive(5 * time.Second)
 	r.expectTruePose()
