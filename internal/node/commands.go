@@ -91,7 +91,7 @@ func (n *Node) startOver() {
 	n.forgetTime()
 	n.tree.Reset()
 	n.transforms.origin, n.transforms.rejoin = localization.Pose{}, false
-	n.view.path.clear()
+	n.enterState(localization.Waiting)
 	for _, s := range n.sensors {
 		s.timing.stray.count = 0
 	}

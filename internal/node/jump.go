@@ -20,7 +20,7 @@ const (
 	voteLife = 3 * time.Second
 )
 
-// The node's clock outvotes odometry together with any one sensor, but not alone.
+// Odometry outvotes the node's clock or any one sensor, but not both.
 const odometryVotes, clockVotes, sensorVotes = 4, 3, 2
 
 // strayRun is a sensor's latest stamps that fit each other but not the timeline.

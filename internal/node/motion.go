@@ -12,6 +12,8 @@ const (
 	coastPeriod = 100 * time.Millisecond
 	// coastLag keeps those poses behind the stamp of a reading that is just arriving.
 	coastLag = 50 * time.Millisecond
+	// longestCoast is where extrapolation has become guessing.
+	longestCoast = 5 * time.Second
 	// maxEarlyReadings is several seconds of the fastest IMU.
 	maxEarlyReadings = 8192
 )
@@ -81,7 +83,9 @@ func (n *Node) releaseMotion(until Time) {
 
 // coastLimit is how long poses go on after the last message of any sensor. It is within the estimator's history,
 // so that whatever comes next can be fused, even from a recording that was paused.
-func (n *Node) coastLimit() time.Duration { return n.history * 4 / 5 }
+func (n *Node) coastLimit() time.Duration {
+	return min(max(n.history*4/5, 3*coastPeriod), longestCoast)
+}
 
 // untilCoast returns the time until the next pose that no motion reading drives.
 func (n *Node) untilCoast() time.Duration {

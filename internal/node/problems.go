@@ -21,6 +21,7 @@ const (
 type problem struct {
 	Notice
 	detail string
+	logged bool // in other words, when it began
 }
 
 func (p *problem) subject() subject { return subject{p.Code, p.Sensor, p.detail} }
@@ -28,8 +29,10 @@ func (p *problem) subject() subject { return subject{p.Code, p.Sensor, p.detail}
 type problems []problem
 
 func (list *problems) add(level Level, code Code, detail, format string, args ...any) {
-	*list = append(*list, problem{Notice{level, code, NoSensor, fmt.Sprintf(format, args...)}, detail})
+	*list = append(*list, problem{Notice: Notice{level, code, NoSensor, fmt.Sprintf(format, args...)}, detail: detail})
 }
+
+func (list problems) markLogged() { list[len(list)-1].logged = true }
 
 // Problems lists the warnings and errors that hold now.
 func (n *Node) Problems() []Notice {
@@ -59,7 +62,7 @@ func (n *Node) logProblems(list problems) {
 		switch {
 		case p.Code == CodeAwaiting && !n.isStarted():
 			continue
-		case slices.Contains(j.previous, p.subject()), p.Code == CodeState, p.Code == CodeMount: // the last two were logged as they happened
+		case slices.Contains(j.previous, p.subject()), p.logged:
 		case isAboutEdges(&p) && !n.wants(OutputTF):
 		default:
 			n.logProblem(p)
@@ -69,7 +72,11 @@ func (n *Node) logProblems(list problems) {
 }
 
 func (n *Node) logProblem(p problem) {
-	if n.mayLog(p.subject(), rarely) {
+	pace := rarely
+	if p.Code == CodeSilent { // each outage is news, up to a point
+		pace = sometimes
+	}
+	if n.mayLog(p.subject(), pace) {
 		n.log(p.Notice)
 	}
 }
@@ -83,6 +90,7 @@ func (n *Node) findStateProblems(list *problems) {
 	switch state := n.poses.state; {
 	case state == localization.Lost:
 		list.add(Error, CodeState, "", "lost: %s", n.awaited())
+		list.markLogged()
 	case n.line.keeper == nil:
 		list.add(Warning, CodeAwaiting, "time", "no pose yet: %s", n.awaited())
 	case state == localization.Waiting:

@@ -1,6 +1,7 @@
 package node
 
 import (
+	"slices"
 	"time"
 
 	"landmark_ekf/localization"
@@ -13,17 +14,22 @@ const (
 	// longestWindow judges a slow sensor on fewer outcomes, though never on fewer than fewestOutcomes.
 	longestWindow  = 30 * time.Second
 	fewestOutcomes = 3
+	steadyWindows  = 5
 )
 
 // recent is how a sensor has been doing lately. It is worked out from the tally's totals at each report.
 type recent struct {
-	rate  float64       // Hz
-	delay time.Duration // the least in a window, so that a late burst is not taken for a wrong clock
+	rate   float64 // Hz
+	delay  time.Duration
+	delays [steadyWindows]time.Duration // the least in each of the last windows that had a stamp
+	timed  int                          // the count of such windows
 	// fault is the commonest reason, where more than half of the last window's outcomes were refusals.
-	fault      Refusal
-	outcomes   int // in that window
-	hasDelay   bool
-	leastDelay time.Duration // in the open window
+	fault    Refusal
+	outcomes int // in that window
+
+	stamps      int     // in the open window, like the next two
+	sumOfDelays float64 // s
+	leastDelay  time.Duration
 
 	timedFrom, judgedFrom moment
 	messages, used        int            // the totals at those moments
@@ -31,9 +37,15 @@ type recent struct {
 }
 
 func (r *recent) countDelay(delay time.Duration) {
-	if !r.hasDelay || delay < r.leastDelay {
-		r.hasDelay, r.leastDelay = true, delay
+	if r.stamps == 0 || delay < r.leastDelay {
+		r.leastDelay = delay
 	}
+	r.stamps, r.sumOfDelays = r.stamps+1, r.sumOfDelays+float64(delay)*1e-9
+}
+
+// steadyDelay returns the least delay over several windows, so that late bursts are not taken for a wrong clock.
+func (r *recent) steadyDelay() (delay time.Duration, known bool) {
+	return slices.Min(r.delays[:]), r.timed >= steadyWindows
 }
 
 // closeWindows updates what is recent, where enough has happened.
@@ -48,12 +60,16 @@ func (t *tally) closeWindows(now moment) {
 	length := time.Duration(now - r.timedFrom)
 	if length > 0 && (length >= windowLength || r.timedFrom == t.firstAt) {
 		r.rate = float64(t.messages-r.messages) / length.Seconds()
-		if r.hasDelay {
-			r.delay = r.leastDelay
+		if r.stamps > 0 {
+			r.delay = seconds(r.sumOfDelays / float64(r.stamps))
 		}
 	}
 	if length >= windowLength {
-		r.timedFrom, r.messages, r.hasDelay = now, t.messages, false
+		if r.stamps > 0 {
+			r.delays[r.timed%steadyWindows] = r.leastDelay
+			r.timed++
+		}
+		r.timedFrom, r.messages, r.stamps, r.sumOfDelays = now, t.messages, 0, 0
 	}
 
 	switch length := time.Duration(now - r.judgedFrom); {
@@ -69,7 +85,7 @@ func (t *tally) judge(now moment, enough int) {
 	r := &t.recent
 	refused, worst := 0, Refusal{}
 	for reason, total := range t.eachRefusal {
-		if reason == localization.Repeated.String() {
+		if reason == localization.Repeated.String() || reason == refusedBeforeStart {
 			continue
 		}
 		refusal := Refusal{reason, total - r.refusals[reason]}

@@ -146,7 +146,10 @@ func (n *Node) fuse(measurement localization.Measurement) {
 
 // observe hears each of the estimator's verdicts.
 func (n *Node) observe(update *localization.Update) {
-	n.sensors[update.Sensor].tally.verdicts[update.Verdict]++
+	t := &n.sensors[update.Sensor].tally
+	if t.verdicts[update.Verdict]++; update.Verdict == localization.TooLate && update.Stamp <= n.line.first {
+		t.beforeStart++
+	}
 	if n.view.watched && update.IsSighting {
 		n.noteRay(update)
 	}

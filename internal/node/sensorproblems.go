@@ -1,6 +1,7 @@
 package node
 
 import (
+	"slices"
 	"time"
 
 	"landmark_ekf/internal/adapter"
@@ -10,26 +11,29 @@ import (
 const (
 	// shortSilence is the longest that a motion sensor or a source of fixes may pause without being reported.
 	shortSilence = 3 * time.Second
+	// defaultGrace is how long the node runs before it misses a default sensor.
+	defaultGrace = 10 * time.Second
 	// suspiciousDelay is a steady difference in delay from the odometry's that is more likely a wrong clock.
 	suspiciousDelay = time.Second
 )
 
 func (n *Node) findSensorProblems(s *sensor, list *problems) {
 	add := func(code Code, detail, format string, args ...any) {
-		*list = append(*list, problem{s.notice(Warning, code, format, args...), detail})
+		*list = append(*list, problem{Notice: s.notice(Warning, code, format, args...), detail: detail})
 	}
 	t := &s.tally
 	if s.unreadable != nil {
 		*list = append(*list, *s.unreadable)
 	}
 	if t.messages == 0 {
-		if !s.Default && s.unreadable == nil && s.backlog.isEmpty() && n.isStarted() {
+		if s.unreadable == nil && s.backlog.isEmpty() && n.isStarted() && n.isMissed(s) {
 			add(CodeSilent, "never", "nothing has come on the topic %s: check its name, or set sensors.%s.enabled to false", s.Topic, s.Name)
 		}
 		return
 	}
 	if _, assumed := s.adapter.Mount(); assumed {
-		*list = append(*list, problem{s.notice(Warning, CodeMount, "its frame %.80q is taken to be on the base: publish that transform, or set sensors.%s.mount", s.adapter.Frame(), s.Name), ""})
+		add(CodeMount, "", "its frame %.80q is taken to be on the base: publish its transform, or set sensors.%s.mount", s.adapter.Frame(), s.Name)
+		list.markLogged()
 	}
 
 	// Landmarks go out of view, and some sources of poses speak only while the robot moves.
@@ -63,15 +67,36 @@ func (n *Node) findSensorProblems(s *sensor, list *problems) {
 	case localization.Suspected.String(): // the landmark is named instead
 	default:
 		add(CodeRefused, fault.Reason, "%d of its last %d readings were refused: %s", fault.Count, t.recent.outcomes, fault.Reason)
+		switch adapter.Refusal(fault.Reason) {
+		case adapter.ErrGravity, adapter.ErrNotAbsolute, adapter.ErrFarFromDatum: // the adapter has explained these
+			list.markLogged()
+		}
 	}
+}
+
+// isMissed reports whether it matters that a sensor has never spoken. For a default one it does only where
+// the node runs on without the sensor's job being done: a map that nobody looks at, or an IMU as the only guide.
+func (n *Node) isMissed(s *sensor) bool {
+	if !s.Default {
+		return true
+	}
+	if n.line.keeper == nil || s.Kind == adapter.IMU || s.Kind == adapter.Landmarks && n.landmarks == nil ||
+		n.line.newest.Sub(n.line.first) < defaultGrace {
+		return false
+	}
+	return !slices.ContainsFunc(n.sensors, func(other *sensor) bool {
+		return other.tally.messages > 0 && (other.Kind == s.Kind || other.Kind == adapter.Pose || other.Kind == adapter.GNSS)
+	})
 }
 
 func (n *Node) findDelayProblem(s *sensor, add func(code Code, detail, format string, args ...any)) {
 	keeper := n.line.keeper
-	if keeper == nil || s.tally.recent.outcomes == 0 || keeper.tally.recent.outcomes == 0 {
+	if keeper == nil {
 		return
 	}
-	if lead := keeper.tally.recent.delay - s.tally.recent.delay; lead.Abs() > suspiciousDelay {
+	own, known := s.tally.recent.steadyDelay()
+	usual, alsoKnown := keeper.tally.recent.steadyDelay()
+	if lead := usual - own; known && alsoKnown && lead.Abs() > suspiciousDelay {
 		add(CodeStamps, "delay", "its stamps arrive %s those of sensor %s: if that is not a real delay, synchronize the clocks",
 			direction(lead, "%s ahead of", "%s behind"), keeper.Name)
 	}

@@ -30,6 +30,8 @@ type Refusal struct {
 	Count  int
 }
 
+const refusedBeforeStart = "from before the start"
+
 // tally counts what a sensor delivers.
 type tally struct {
 	messageType string
@@ -43,8 +45,9 @@ type tally struct {
 	maxDelay            time.Duration
 	longestGap          time.Duration
 
-	verdicts [localization.VerdictCount]int
-	refusals map[string]int // by reasons that are constants
+	verdicts    [localization.VerdictCount]int
+	beforeStart int            // of the verdicts TooLate, those that were only stamped before the first odometry
+	refusals    map[string]int // by reasons that are constants
 
 	recent recent
 }
@@ -82,9 +85,16 @@ func (t *tally) used() int {
 // eachRefusal visits the count of each reason, in no fixed order.
 func (t *tally) eachRefusal(visit func(reason string, count int) bool) {
 	for verdict := localization.Outlier; verdict < localization.VerdictCount; verdict++ {
-		if count := t.verdicts[verdict]; count > 0 && !visit(verdict.String(), count) {
+		count := t.verdicts[verdict]
+		if verdict == localization.TooLate {
+			count -= t.beforeStart
+		}
+		if count > 0 && !visit(verdict.String(), count) {
 			return
 		}
+	}
+	if t.beforeStart > 0 && !visit(refusedBeforeStart, t.beforeStart) {
+		return
 	}
 	maps.All(t.refusals)(visit)
 }

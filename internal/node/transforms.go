@@ -146,8 +146,16 @@ func (t *transforms) forgetCorrection() { t.hasCorrection, t.unsettled = false, 
 func (n *Node) addCorrection() {
 	if t := &n.transforms; t.hasCorrection && t.newest > t.sent && n.owns(&t.mapEdge) {
 		t.sent = t.newest
-		n.addTransform(&t.mapEdge, n.naming.Map, n.naming.Odom, t.newest.Add(seconds(n.config.TransformTolerance)), tf.FromPose(t.mapFromOdom))
+		n.addTransform(&t.mapEdge, n.naming.Map, n.naming.Odom, t.newest.Add(n.postDating()), tf.FromPose(t.mapFromOdom))
 	}
+}
+
+// postDating is the tolerance, widened where max_rate would leave a time that no transform covers.
+func (n *Node) postDating() time.Duration {
+	if n.config.TransformTolerance == 0 {
+		return 0
+	}
+	return max(seconds(n.config.TransformTolerance), 2*n.poses.limiter.period)
 }
 
 func (n *Node) addTransform(c *claim, parent, child string, stamp Time, parentFromChild tf.Transform) {
