@@ -75,15 +75,15 @@ func (r *rig) expectWithdrawn() {
 	}
 }
 
-func TestAKidnappedRobotSaysThatItIsLostAndFindsItself(t *testing.T) {
+func TestALostRobotSaysSoAndFindsItself(t *testing.T) {
 	var states []localization.State
 	r := newRig(t, func(r *rig) {
 		r.options.State = func(_ node.Time, state localization.State) { states = append(states, state) }
 	})
 	r.run(3 * time.Second)
-	r.sendPose("initialpose", "map", localization.Pose{X: -3, Y: -1, Yaw: 0.3})
-	// One landmark contradicts the pose, but cannot give another.
-	r.landmarks = surveyed()[:1]
+	for i := range r.landmarks { // it is in a room that no pose explains
+		r.landmarks[i].X, r.landmarks[i].Y = 9, 2*float64(i*i%5)+float64(i)
+	}
 	for r.driven < time.Minute && states[len(states)-1] != localization.Lost {
 		r.step()
 	}

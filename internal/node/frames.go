@@ -63,8 +63,8 @@ func (n *Node) offerBase(s *sensor) {
 	}
 }
 
-// hearOdometry takes the frames' names, and the base's pose with its height and tilt, from the current message.
-func (n *Node) hearOdometry(s *sensor, stamp Time) {
+// hearFrames takes the frames' names from the current odometry message, and reports whether its sensor is their source.
+func (n *Node) hearFrames(s *sensor) bool {
 	g := &n.naming
 	g.open()
 	odom, base := s.current.adapter.Frames()
@@ -74,7 +74,7 @@ func (n *Node) hearOdometry(s *sensor, stamp Time) {
 		g.source, g.proposed, g.proposals = s, names, renameAfter
 		n.nameFrames(odom, base)
 	case s != g.source:
-		return
+		return false
 	case names != g.proposed:
 		g.proposed, g.proposals = names, 1
 	case g.proposals < renameAfter:
@@ -82,9 +82,7 @@ func (n *Node) hearOdometry(s *sensor, stamp Time) {
 			n.nameFrames(odom, base)
 		}
 	}
-	if odomFromBase, ok := s.current.adapter.OdomFromBase(); ok && stamp >= n.poses.last {
-		g.stamp, g.odomFromBase = stamp, odomFromBase
-	}
+	return true
 }
 
 // nameFrames applies the parameters and the defaults to the names that odometry gave.

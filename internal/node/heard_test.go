@@ -137,12 +137,17 @@ func gap(a, b tf.Transform) float64 {
 // expectOnTrack fails unless the last pose is of the present, and right.
 func (r *rig) expectOnTrack() {
 	r.Helper()
+	r.expectWithin(0.08)
+}
+
+func (r *rig) expectWithin(limit float64) {
+	r.Helper()
 	pose := r.lastPose()
 	age := r.robot.Sub(node.Time(pose.Header.Stamp))
 	if age < 0 || age > 200*time.Millisecond {
 		r.Fatalf("the last pose is %v old; the log has %v", age, r.log)
 	}
-	if miss := gap(tf.FromPose(transformOf(pose.Pose).Planar()), tf.FromPose(truthAfter(r.driven-age))); miss > 0.08 || pose.Covariance[0] > 1 {
+	if miss := gap(tf.FromPose(transformOf(pose.Pose).Planar()), tf.FromPose(truthAfter(r.driven-age))); miss > limit || pose.Covariance[0] > 1 {
 		r.Fatalf("the last pose is off by %.3f with variance %g; the log has %v", miss, pose.Covariance[0], r.log)
 	}
 }

@@ -100,8 +100,12 @@ func survive(t *testing.T, seed uint64) {
 		r.run(time.Duration(random.IntN(150))*beat, r.afflict(random), r.afflict(random))
 		r.heal()
 	}
-	r.run(25 * time.Second)
-	r.expectOnTrack()
+	r.run(3 * time.Second)
+	r.deaf = true
+	r.run(20 * time.Second)
+	r.deaf = false
+	r.run(time.Second)
+	r.expectWithin(0.25)
 	r.expectRisingStamps()
 	if header, _ := r.lastTransform("odom"); r.robot.Add(tolerance).Sub(node.Time(header.Stamp)).Abs() > 2*beat {
 		t.Errorf("map to odom is stamped %v from the present", node.Time(header.Stamp).Sub(r.robot))

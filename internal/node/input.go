@@ -95,6 +95,7 @@ func (n *Node) decoder(topic string, t *msgs.Type, bind func(*msgs.Binder), use 
 func (n *Node) receiveClock(ros Time) {
 	if back := n.clock.simulate(ros); back > 0 {
 		n.startOver()
+		n.naming.isOpen = false
 		for _, s := range n.sensors {
 			s.backlog.drop(len(s.backlog.messages), len(s.backlog.bytes))
 		}

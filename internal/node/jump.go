@@ -1,6 +1,7 @@
 package node
 
 import (
+	"slices"
 	"time"
 
 	"landmark_ekf/internal/adapter"
@@ -39,8 +40,17 @@ func (r *strayRun) extend(stamp Time, at moment) {
 	r.count, r.last, r.at = r.count+1, stamp, at
 }
 
-func (r *strayRun) matches(other *strayRun) bool {
-	return r.count > 0 && (r.last.Sub(other.last)-time.Duration(r.at-other.at)).Abs() <= voteLife
+// votesFor reports whether a sensor's latest stamps are on the same clock as a run.
+func (n *Node) votesFor(s *sensor, run *strayRun) bool {
+	own := &s.timing.stray
+	return own.count > 0 && n.clock.since(own.at) <= voteLife && (own.last.Sub(run.last)-time.Duration(own.at-run.at)).Abs() <= voteLife
+}
+
+// wasSetBack reports whether the keeper's stamps have just gone back together with the computer's clock.
+// A step of seconds would otherwise pass for late messages.
+func (n *Node) wasSetBack(s *sensor, stamp Time) bool {
+	return n.clock.within(n.clock.setBack, voteLife) && s == n.line.keeper &&
+		n.line.newest.Sub(max(stamp, n.clock.ros)) > clockJitter && n.agreesWithClock(stamp)
 }
 
 // shouldFollow reports whether a sensor's stray stamps are to become the timeline.
@@ -49,7 +59,11 @@ func (n *Node) shouldFollow(s *sensor) bool {
 	if n.line.keeper == nil {
 		return n.mayFound(s)
 	}
-	if run.count < jumpEvidence {
+	if n.wasSetBack(s, run.last) {
+		return true
+	}
+	isLeader := !slices.ContainsFunc(n.ranked[:s.rank], func(better *sensor) bool { return n.votesFor(better, run) })
+	if run.count < jumpEvidence || !isLeader {
 		return false
 	}
 	horizon := n.line.horizon(n.clock.now)
@@ -86,7 +100,7 @@ func (n *Node) countVotes(run *strayRun) (ballot int) {
 			votes = odometryVotes
 		}
 		switch t := &s.timing; {
-		case t.stray.matches(run) && n.clock.since(t.stray.at) <= voteLife:
+		case n.votesFor(s, run):
 			ballot += votes
 		case s == n.line.keeper, t.stray.count == 0 && n.clock.within(t.heard, voteLife):
 			ballot -= votes

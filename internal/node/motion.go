@@ -94,7 +94,7 @@ func (n *Node) untilCoast() time.Duration {
 		return forever
 	}
 	// Coasted stamps lie on a grid, so that they do not depend on when a tick comes.
-	next := max(n.early.coasted, l.newest)/Time(coastPeriod)*Time(coastPeriod) + Time(coastPeriod)
+	next := max(n.early.coasted, n.poses.reached)/Time(coastPeriod)*Time(coastPeriod) + Time(coastPeriod)
 	due := next.Sub(l.newest) + coastLag
 	if l.keeper.isMotion() {
 		due = max(due, n.patience(l.keeper)+1)

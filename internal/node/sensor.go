@@ -121,13 +121,16 @@ func (n *Node) deliver(s *sensor, stamp Time) {
 // take receives one reading of the current message.
 func (n *Node) take(s *sensor, stamp Time, reading localization.Reading) {
 	s.current.readings++
+	namesFrames := s.Kind == adapter.Odometry && n.hearFrames(s)
 	if refusal := n.judgeStamp(s, stamp); refusal != "" {
 		s.current.refusal = refusal
 		return
 	}
 	s.tally.countStamp(stamp, s.current.arrival)
-	if s.Kind == adapter.Odometry {
-		n.hearOdometry(s, stamp)
+	if namesFrames && stamp >= n.poses.last {
+		if odomFromBase, ok := s.current.adapter.OdomFromBase(); ok {
+			n.naming.stamp, n.naming.odomFromBase = stamp, odomFromBase
+		}
 	}
 	measurement := localization.Measurement{Sensor: s.index, Stamp: stamp, Reading: reading}
 	if s.isMotion() {

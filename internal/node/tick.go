@@ -42,6 +42,9 @@ func (n *Node) CatchUp(now Time) {
 	}
 }
 
+// DriverTime returns the driver's clock as the node last heard it, which during CatchUp is the time of the tick.
+func (n *Node) DriverTime() Time { return n.clock.driver }
+
 // Finish fuses what still waits, at the end of a recording, and logs what is wrong.
 func (n *Node) Finish() {
 	for _, s := range n.ranked {

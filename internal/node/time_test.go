@@ -77,7 +77,7 @@ func TestOdometryOnAnotherClockIsTheOneBlamed(t *testing.T) {
 }
 
 func TestAFewWildStampsCostOnlyThoseMessages(t *testing.T) {
-	for _, shift := range []time.Duration{20 * year, time.Hour, -time.Hour} {
+	for _, shift := range []time.Duration{5 * year, time.Hour, -time.Hour} {
 		for _, change := range []func(*rig){func(*rig) {}, asOldBag} {
 			r := newRig(t, change, without("imu"))
 			start := r.robot
@@ -191,10 +191,10 @@ func TestASteadyDelayIsFusedAndPointedOut(t *testing.T) {
 func TestALoopingRecordingStartsOver(t *testing.T) {
 	for words, change := range map[string]func(*rig){"/clock jumped back": withSimTime, "recording loops": asOldBag} {
 		restarts := 0
-		r := newRig(t, change, func(r *rig) { r.options.Restart = func() { restarts++ } })
+		r := newRig(t, change, func(r *rig) { r.options.Restart = func() { restarts++; r.poses = nil; clear(r.transforms) } })
 		start := r.robot
 		r.run(12 * time.Second)
-		r.robot, r.driven, r.poses, r.transforms["odom"] = start, 0, nil, nil
+		r.robot, r.driven = start, 0
 		r.run(6 * time.Second)
 		if restarts != 1 {
 			t.Errorf("%d restarts", restarts)

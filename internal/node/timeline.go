@@ -72,7 +72,7 @@ func (n *Node) judgeStamp(s *sensor, stamp Time) string {
 
 func (n *Node) isOnTimeline(s *sensor, stamp Time) bool {
 	switch l := &n.line; {
-	case l.keeper == nil, l.newest.Sub(stamp) > max(n.history, farOff), stamp.Sub(l.newest) > maxClockStep:
+	case l.keeper == nil, l.newest.Sub(stamp) > max(n.history, farOff), stamp.Sub(l.newest) > maxClockStep, n.wasSetBack(s, stamp):
 		return false
 	case !s.isMotion(): // it cannot move the estimator's clock, so the estimator may judge it
 		return stamp.Sub(l.horizon(s.current.at)) <= farOff
