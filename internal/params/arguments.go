@@ -35,6 +35,13 @@ func ParseROS2(raw []string) (args Arguments, forRCL []string, err error) {
 		case "--ros-args", "--":
 			continue
 		case "--params-file", "-p", "--param", "-r", "--remap":
+		case "--log-level", "--log-config-file", "--log-file-name", "-e", "--enclave":
+			forRCL = append(forRCL, raw[i])
+			if !attached && i+1 < len(raw) { // its value may look like a remap
+				i++
+				forRCL = append(forRCL, raw[i])
+			}
+			continue
 		default:
 			if !strings.Contains(flag, ":=") {
 				forRCL = append(forRCL, raw[i])

@@ -8,12 +8,12 @@ import (
 )
 
 func TestNamesResolveAsInROS2(t *testing.T) {
-	args, forRCL, err := params.ParseROS2(strings.Fields("--ros-args -r __node:=loc -p history:=2 --log-level debug -- --ros-args --remap __ns:=/r1 " +
+	args, forRCL, err := params.ParseROS2(strings.Fields("--ros-args -r __node:=loc -p history:=2 --log-level loc:=debug -- --ros-args --remap __ns:=/r1 " +
 		"-r other:odom:=/no -r loc:odom:=wheel/odom -r odom:=/second -r /tf:=tf -r rostopic://~/path:=/{node}_path imu:=/data"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := strings.Join(forRCL, " "); !strings.HasPrefix(got, "--ros-args -r __node:=loc --log-level debug -r __ns:=/r1 -r other") {
+	if got := strings.Join(forRCL, " "); !strings.HasPrefix(got, "--ros-args -r __node:=loc --log-level loc:=debug -r __ns:=/r1 -r other") {
 		t.Errorf("rcl gets %s", got)
 	}
 	names, err := args.Names()
