@@ -6,7 +6,7 @@ import "time"
 type moment int64
 
 const (
-	// maxClockStep is the most that one step of a clock counts for. A greater one is a clock being set.
+	// maxClockStep is the longest step that is time passing. A longer one is a clock being set.
 	maxClockStep = 24 * time.Hour
 	// clockJitter is how far a clock may go back without having jumped.
 	clockJitter = 500 * time.Millisecond
@@ -52,9 +52,11 @@ func (c *clock) simulate(ros Time) (back time.Duration) {
 func step(last *Time, reading Time) (passed moment, back time.Duration) {
 	change := reading.Sub(*last)
 	switch {
+	case change > maxClockStep:
+		*last = reading
 	case change >= 0:
 		*last = reading
-		return moment(min(change, maxClockStep)), 0
+		return moment(change), 0
 	case change < -clockJitter:
 		*last = reading
 		return 0, -change

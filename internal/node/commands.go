@@ -68,7 +68,7 @@ func (n *Node) resetEstimator() {
 	n.estimator.Reset()
 	n.early.readings = n.early.readings[:0]
 	n.transforms.forgetCorrection()
-	n.transforms.rejoin = n.estimator.Global() && n.transforms.odomEdge.count > 0
+	n.keepOdomContinuous()
 	if n.options.Restart != nil {
 		n.options.Restart()
 	}
@@ -90,7 +90,7 @@ func (n *Node) forgetTime() {
 func (n *Node) startOver() {
 	n.forgetTime()
 	n.tree.Reset()
-	n.transforms.origin, n.transforms.rejoin = localization.Pose{}, false
+	n.transforms.origin, n.transforms.rejoin, n.transforms.isPublished = localization.Pose{}, false, false
 	n.enterState(localization.Waiting)
 	for _, s := range n.sensors {
 		s.timing.stray.count = 0

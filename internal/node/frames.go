@@ -85,6 +85,19 @@ func (n *Node) hearFrames(s *sensor) bool {
 	return true
 }
 
+// hearBase takes the base's pose, with its height and tilt, from the current odometry message.
+func (n *Node) hearBase(s *sensor, stamp Time) {
+	g := &n.naming
+	odomFromBase, ok := s.current.adapter.OdomFromBase()
+	if !ok {
+		return
+	}
+	if g.stamp == 0 {
+		n.keepOdomContinuous()
+	}
+	g.stamp, g.odomFromBase = stamp, odomFromBase
+}
+
 // nameFrames applies the parameters and the defaults to the names that odometry gave.
 func (n *Node) nameFrames(odom, base string) {
 	n.naming.Frames = Frames{

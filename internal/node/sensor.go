@@ -127,10 +127,8 @@ func (n *Node) take(s *sensor, stamp Time, reading localization.Reading) {
 		return
 	}
 	s.tally.countStamp(stamp, s.current.arrival)
-	if namesFrames && stamp >= n.poses.last {
-		if odomFromBase, ok := s.current.adapter.OdomFromBase(); ok {
-			n.naming.stamp, n.naming.odomFromBase = stamp, odomFromBase
-		}
+	if namesFrames {
+		n.hearBase(s, stamp)
 	}
 	measurement := localization.Measurement{Sensor: s.index, Stamp: stamp, Reading: reading}
 	if s.isMotion() {

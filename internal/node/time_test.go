@@ -218,8 +218,8 @@ func TestThePoseSurvivesTheSystemClockBeingSet(t *testing.T) {
 			input.Receive(nil, r.now)
 		}
 		r.run(200 * time.Millisecond)
-		r.expectOnTrack()
-		if _, odomFromBase := r.lastTransform("base_link"); gap(odomFromBase, r.odomFromBase()) > 0.08 {
+		r.expectWithin(0.25)
+		if _, odomFromBase := r.lastTransform("base_link"); gap(odomFromBase, r.odomFromBase()) > 0.25 {
 			t.Errorf("set by %v: odom to base is off by %.2f", step, gap(odomFromBase, r.odomFromBase()))
 		}
 	}

@@ -26,9 +26,9 @@ type transforms struct {
 	unsettled     []stampedPose // poses at whose stamps TF has no odom to base yet
 	newest, sent  Time          // of the last pose, and of the last that map to odom was sent for
 
-	// A reset restarts the estimator's continuous pose. origin joins the new one to the old.
+	// A reset, or odometry that starts late, restarts the estimator's continuous pose. origin joins the new one to the old.
 	origin, odomFromBase localization.Pose
-	rejoin               bool
+	rejoin, isPublished  bool
 
 	message msgs.TFMessage
 }
@@ -61,7 +61,7 @@ func (n *Node) placeBase(e *localization.Estimate) basePlace {
 		if t.rejoin {
 			t.origin, t.rejoin = t.odomFromBase.Compose(e.Continuous.Inverse()), false
 		}
-		t.odomFromBase = t.origin.Compose(e.Continuous)
+		t.odomFromBase, t.isPublished = t.origin.Compose(e.Continuous), true
 		return basePlace{withAttitude(t.odomFromBase, g.odomFromBase), fromUs}
 	}
 	switch found, ok := n.tree.Lookup(g.Odom, g.Base, e.Stamp); {
@@ -75,6 +75,11 @@ func (n *Node) placeBase(e *localization.Estimate) basePlace {
 		return basePlace{g.odomFromBase, fromLastPose}
 	}
 	return basePlace{tf.FromPose(e.Continuous), fromInstant}
+}
+
+// keepOdomContinuous prepares for a restart of the continuous pose. Poses in the odometry frame restart with it.
+func (n *Node) keepOdomContinuous() {
+	n.transforms.rejoin = n.transforms.isPublished && n.estimator.Global()
 }
 
 func (n *Node) publishTransforms(e *localization.Estimate, place *basePlace) {

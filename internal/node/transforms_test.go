@@ -98,6 +98,17 @@ func TestOdomTFIsContinuousThroughEveryCorrection(t *testing.T) {
 	}
 }
 
+func TestOdomTFDoesNotLeapWhenOdometryStartsLate(t *testing.T) {
+	r := newRig(t, withOdomTF, without("odom"))
+	r.run(4 * time.Second)
+	_, before := r.lastTransform("base_link")
+	r.silent["odom"] = false
+	r.run(100 * time.Millisecond)
+	if _, after := r.lastTransform("base_link"); gap(before, after) > 0.3 {
+		t.Errorf("odom to base moved by %.2f", gap(before, after))
+	}
+}
+
 func TestOdomTFGoesToTheTopOfTheRobotSoNoFrameGetsTwoParents(t *testing.T) {
 	r := newRig(t, withOdomTF)
 	footprintFromBase := tf.Transform{Translation: tf.Vector{X: 0.1, Z: 0.2}, Rotation: tf.NoRotation}
