@@ -7,7 +7,6 @@
   <arg name="loop_argument" value="$(eval '--loop' if loop else '')"/>
 
   <param name="/use_sim_time" value="true"/>
-  <param name="robot_description" textfile="$(dirname)/ros1_demo.urdf"/>
 
   <node pkg="rosbag" type="play" name="player" required="true"
         args="--clock --quiet --delay=0.5 --rate=$(arg rate) $(arg loop_argument) '$(arg recording)/run.bag'"/>

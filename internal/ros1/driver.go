@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"sync"
 	"time"
 
@@ -124,13 +125,13 @@ func (d *driver) start(loaded Loaded) error {
 		return err
 	}
 	d.node, err = node.New(loaded.Setup, node.Options{
-		Name: d.Name, SimTime: loaded.SimTime, Publisher: outputs, Encoding: msgs.ROS1,
+		Name: strings.TrimPrefix(d.Name, "/"), SimTime: loaded.SimTime, Publisher: outputs, Encoding: msgs.ROS1,
 		Log: func(notice node.Notice) { d.log.say(notice.Level, notice.Text) },
 	})
 	if err != nil {
 		return err
 	}
-	d.inputs = newInputs(d.node, loaded.Setup.Sensors, d.log)
+	d.inputs = newInputs(d.node, loaded.Setup.Sensors)
 	if err := d.inputs.subscribe(d.graph, d.Resolve); err != nil {
 		return err
 	}

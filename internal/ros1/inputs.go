@@ -15,7 +15,6 @@ const maxRemembered = 256
 type inputs struct {
 	node    *node.Node
 	sensors []node.Sensor
-	log     *logger
 
 	subscriptions map[string][]node.Subscription // by absolute topic
 	byLink        map[*graph.Link][]*node.Input
@@ -24,9 +23,9 @@ type inputs struct {
 
 type typedTopic struct{ topic, name, md5 string }
 
-func newInputs(n *node.Node, sensors []node.Sensor, log *logger) *inputs {
+func newInputs(n *node.Node, sensors []node.Sensor) *inputs {
 	return &inputs{
-		node: n, sensors: sensors, log: log, subscriptions: map[string][]node.Subscription{},
+		node: n, sensors: sensors, subscriptions: map[string][]node.Subscription{},
 		byLink: map[*graph.Link][]*node.Input{}, byType: map[typedTopic][]*node.Input{},
 	}
 }
@@ -78,7 +77,7 @@ func (in *inputs) connect(link *graph.Link) (connected []*node.Input) {
 		}
 		messageType, err := resolve(link.Type.Name, link.Type.Definition, msgs.ROS1)
 		if err != nil {
-			in.log.say(node.Error, fmt.Sprintf("Ignoring %s from %s: %v.", link.Topic(), link.Publisher, err))
+			in.node.Refuse(s, fmt.Errorf("as %s publishes it: %w", link.Publisher, err))
 		} else if input, err := in.node.Connect(s, messageType); err == nil { // the node reports a type that does not fit
 			connected = append(connected, input)
 		}
