@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"time"
 
+	"gonum.org/v1/gonum/stat"
+
 	"landmark_ekf/internal/params"
 	"landmark_ekf/localization"
 )
@@ -17,6 +19,9 @@ const (
 	caution = 1.5
 	// leastDoubt is the share of the default doubt that always stays, for another day's load, floor and wear.
 	leastDoubt = 0.1
+	// chance is how far a noise level strays from drive to drive, as a logarithm. A level stops that much short
+	// of what was learnt, and goes at least half way.
+	chance = 0.4
 )
 
 // changesAtPowerUp lists the values that an IMU draws afresh each time it starts. They keep their doubt.
@@ -86,8 +91,9 @@ func (t *tuner) record(histories map[string]*history, calibration []localization
 func (t *tuner) conclude(p params.Parameter, h *history) (change Change, taught bool) {
 	settled := h.values[len(h.values)/2:]
 	if h.last.IsNoise { // the estimator forgets quickly, so its last level is only that of the last minutes
-		level := rootMeanSquare(settled, 0)
-		return Change{Name: p.Name, Value: significant(level, 3)}, math.Abs(math.Log(level/p.Value.Double)) > 0.1
+		step := math.Log(stat.GeometricMean(settled, nil) / p.Value.Double)
+		step -= min(max(step/2, -chance), chance)
+		return Change{Name: p.Name, Value: significant(p.Value.Double*math.Exp(step), 3)}, math.Abs(step) > 0.1
 	}
 	doubt, _ := t.given.Get(p.Name + params.SigmaSuffix)
 	given := localization.Prior{Value: p.Value.Double, Sigma: doubt.Value.Double}

@@ -14,11 +14,13 @@ import (
 
 const (
 	// blindFor is how long sightings and fixes are withheld, and then for how long they are fused, in turn.
-	blindFor = 3 * time.Second
+	blindFor = 2 * time.Second
 	// blunder caps a miss, in medians of the misses before tuning, so that wrong ids do not decide the test.
 	blunder = 10
 	// fewestPredictions is the least that makes a test.
 	fewestPredictions = 20
+	// honesty weighs a true bound against a small miss: two points nearer to 95 % are worth 1 % of the miss.
+	honesty = 0.5
 )
 
 // subject is what a test is about: a sensor's positions, or its bearings where it gives nothing else.
@@ -116,13 +118,15 @@ func (t *tuner) compare(before, after predictions) (tests []Test) {
 	return tests
 }
 
-// overall is the geometric mean of after over before. A test weighs as the root of its samples, which are far from independent.
+// overall is the geometric mean of after over before, with a charge for a falser bound.
+// A test weighs as the root of its samples, which are far from independent.
 func overall(tests []Test) float64 {
 	var sum, weights float64
 	for _, test := range tests {
 		if test.Before > 0 {
 			weight := math.Sqrt(float64(test.Samples))
-			sum, weights = sum+weight*math.Log(test.After/test.Before), weights+weight
+			falser := math.Abs(test.Inside[1]-0.95) - math.Abs(test.Inside[0]-0.95)
+			sum, weights = sum+weight*(math.Log(test.After/test.Before)+honesty*falser), weights+weight
 		}
 	}
 	return math.Exp(sum / max(weights, 1))

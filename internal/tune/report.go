@@ -36,7 +36,7 @@ func (r *Result) writeTests(w io.Writer) {
 		if change := test.After/test.Before - 1; test.Kept && change < 0 {
 			verdict = fmt.Sprintf("%.0f %% better", -100*change)
 		} else if test.Kept {
-			verdict = "outweighed by the others"
+			verdict = "kept, for a truer bound or for another sensor"
 		}
 		fmt.Fprintf(table, "%s\t%s\t%d\t%.3g %s\t%.3g %s\t%s\t%s\n",
 			test.Sensor, test.What, test.Samples, test.Before, test.Unit, test.After, test.Unit, inside, verdict)

@@ -12,7 +12,7 @@ import (
 
 const (
 	// longestStretch keeps a test near a cold start. In a long run the estimator would learn it all again, and hide what tuning gains.
-	longestStretch = 150 * time.Second
+	longestStretch = time.Minute
 	// longestPause is the most that a silence counts towards a drive's duration.
 	longestPause = 5 * time.Second
 	// settling is how soon a wrong initial pose shows.
@@ -57,28 +57,30 @@ func (t *tuner) cut(drives []Drive) ([]stretch, error) {
 	for _, drive := range drives {
 		total += drive.duration()
 	}
-	length := total / time.Duration(folds*math.Ceil(total.Seconds()/folds/longestStretch.Seconds()))
+	longest := total.Seconds() / (folds * math.Ceil(total.Seconds()/folds/longestStretch.Seconds()))
 	byDrive := make([][]stretch, len(drives))
 	err := t.inParallel(0, 0.1, len(drives), func(i int) (err error) {
-		byDrive[i], err = t.cutDrive(drives[i], length)
+		byDrive[i], err = t.cutDrive(drives[i], max(int(math.Ceil(drives[i].duration().Seconds()/longest-0.01)), 1))
 		return err
 	})
 	stretches := slices.Concat(byDrive...)
+	var elapsed time.Duration
 	for i := range stretches {
-		stretches[i].fold = i * folds / len(stretches)
+		lasts := stretches[i].duration()
+		stretches[i].fold, elapsed = min(int(folds*(elapsed+lasts/2)/total), folds-1), elapsed+lasts
 	}
 	return stretches, err
 }
 
-// cutDrive runs the given parameters over a drive, to find the pose at each cut.
-func (t *tuner) cutDrive(drive Drive, length time.Duration) ([]stretch, error) {
+// cutDrive runs the given parameters over a drive, to find the pose at each cut between its equal pieces.
+func (t *tuner) cutDrive(drive Drive, pieces int) ([]stretch, error) {
 	stretches := []stretch{{Drive: drive, start: t.given.Setup.Estimator.InitialPose}}
 	estimator, err := stretches[0].newEstimator(t.given, nil)
 	if err != nil || !estimator.Global() {
 		return nil, err
 	}
 	var elapsed, looked time.Duration
-	total, first := drive.duration(), 0
+	length, first := drive.duration()/time.Duration(pieces), 0
 	for i, m := range drive {
 		elapsed += drive.step(i)
 		if elapsed < settling && elapsed-looked > time.Second/4 {
@@ -86,7 +88,7 @@ func (t *tuner) cutDrive(drive Drive, length time.Duration) ([]stretch, error) {
 				stretches[0].start = nil // the initial pose is that of another drive, and would teach nonsense
 			}
 		}
-		if elapsed >= time.Duration(len(stretches))*length && total-elapsed > length/2 {
+		if elapsed >= time.Duration(len(stretches))*length && len(stretches) < pieces {
 			next := stretch{Drive: drive[i:], continues: true}
 			if estimate := estimator.Estimate(); estimate.State.HasPose() {
 				next.start = &estimate.Pose

@@ -21,7 +21,7 @@ const (
 	// folds is into how many parts the drives are cut. Each is tested with what the others taught.
 	folds = 3
 	// margin is the share by which a test must improve to count as better.
-	margin = 0.02
+	margin = 0.01
 	// shortest is the least recording that can be tuned on.
 	shortest = 15 * time.Second
 )
@@ -104,11 +104,10 @@ type tuner struct {
 	measuredAtRest []string
 }
 
-// recipes are the choices of what to keep, the fullest first.
+// recipes are the choices of what to keep: the calibration, and then the noise too. Each must beat those before it.
 var recipes = []func(Change) bool{
-	func(Change) bool { return true },
 	func(c Change) bool { return c.Sigma > 0 },
-	func(c Change) bool { return c.Sigma == 0 },
+	func(Change) bool { return true },
 }
 
 func keep(changes []Change, recipe func(Change) bool) []Change {

@@ -180,7 +180,7 @@ func TestARestMeasuresANoisySensor(t *testing.T) {
 
 func TestSaysWhenThereIsNothingToLearnFrom(t *testing.T) {
 	scenario := room()
-	scenario.Drive.Moves = nil
+	scenario.Drive.Moves, scenario.IMU, scenario.Detectors = nil, nil, nil
 	given, drive, _ := simulate(t, scenario)
 	given.Setup.Estimator.Map = nil
 	for want, drive := range map[string]tune.Drive{"too little to tune on": drive[:100], "nothing to learn from": drive} {
