@@ -3,6 +3,7 @@ package check
 import (
 	"fmt"
 	"math"
+	"strings"
 
 	"gonum.org/v1/gonum/stat"
 
@@ -192,6 +193,10 @@ func (x *examination) reread(sensor int, change params.Change) []revisit {
 	set, err := x.set.With("check", change)
 	if err != nil {
 		return nil
+	}
+	// Without a map the estimator has nothing to do. Tags on /tf need it, to be told from other frames.
+	if !strings.HasPrefix(x.stats[sensor].Type, "tf") {
+		set.Setup.Estimator.Map = nil
 	}
 	options := replay.Options{Resolve: x.options.Resolve, Reserved: x.options.Reserved, Lenient: true}
 	w := Watch(&options)

@@ -109,11 +109,19 @@ func (x *examination) mirrored(sensor int, c convention, evidence string) {
 func (x *examination) examineReach(sensor int, c convention) {
 	_, _, radius := spreadOf(x.set.Setup.Estimator.Map.Landmarks())
 	typical := c.length * medianOf(x.record(sensor).sightings.kept, func(s seen) float64 { return s.Range })
-	if times := typical / max(radius, 1); times > 25 && !x.broken[sensor] {
-		factor := 0.01
-		if times > 250 {
-			factor = 0.001
-		}
+	const shortest, most = 0.1, 25 // m, and times the map's radius
+	factor := 0.0
+	switch times := typical / max(radius, 1); {
+	case x.broken[sensor] || typical == 0:
+		return
+	case times > 10*most:
+		factor = 0.001
+	case times > most:
+		factor = 0.01
+	case typical < shortest:
+		factor = 1 / x.metres(sensor)
+	}
+	if factor != 0 && factor != 1 {
 		x.wrongLengthUnit(sensor, factor, fmt.Sprintf("Half of the map's landmarks are within %.1f m of its middle.", radius))
 	}
 }

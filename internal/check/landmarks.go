@@ -55,14 +55,15 @@ func (x *examination) examineIDs() {
 	if known == nil || unknown == 0 {
 		return
 	}
-	hopeless := unknown > all*9/10
+	// Where another error spoils the pose, it cannot be told which ids stand still.
+	hopeless, spoilt := unknown > all*9/10, Count(x.findings, Error) > 0
 	var ids []string
 	var lines []Change
 	missed := 0
 	for _, s := range slices.SortedFunc(maps.Values(x.strangers), func(a, b *stranger) int {
 		return cmp.Or(b.sightings-a.sightings, cmp.Compare(a.id, b.id))
 	}) {
-		if !hopeless && (s.sightings < often || s.scatter() > still) {
+		if !hopeless && (spoilt || s.sightings < often || s.scatter() > still) {
 			continue
 		}
 		ids, missed = append(ids, s.id), missed+s.sightings

@@ -18,11 +18,13 @@ type odometryRecord struct {
 	last                  localization.Odometry
 	messages              int
 	poseMoves, twistMoves int     // messages that tell of motion
+	repeats               int     // of those, twists that are exactly the one before
 	travel, movedAt       float64 // since the robot last counted as moving, and when that was
 
 	spikes          int
 	worstSpike      localization.Twist
 	restarts        int
+	fromZero        bool // a jump landed near the origin
 	firstRestartAt  float64
 	firstRestartGap float64 // m
 	lastStep        float64 // m
@@ -47,6 +49,9 @@ func (r *odometryRecord) add(t float64, reading *localization.Odometry, keep boo
 	reckoned := localization.Pose{X: twist.Forward * interval, Y: twist.Sideways * interval, Yaw: twist.Turn * interval}
 	r.byPose.move(t, step, keep)
 	r.byTwist.move(t, reckoned, keep)
+	if twist != (localization.Twist{}) && twist == r.last.Twist {
+		r.repeats++
+	}
 	r.last, r.lastStep = *reading, distanceOf(step)
 
 	const still, moved = 1e-5, 0.02 // m + rad
@@ -62,8 +67,12 @@ func (r *odometryRecord) add(t float64, reading *localization.Odometry, keep boo
 	}
 }
 
+// echoesCommand reports whether the twist is too steady to have been measured. It then runs ahead of the motion.
+func (r *odometryRecord) echoesCommand() bool { return r.repeats > r.twistMoves*3/4 }
+
 // restart notes that the estimator took the last step for a jump.
 func (r *odometryRecord) restart(t float64) {
+	r.fromZero = r.fromZero || distanceOf(r.last.Pose) < r.lastStep/2
 	if r.restarts++; r.restarts == 1 {
 		r.firstRestartAt, r.firstRestartGap = t, r.lastStep
 	}
@@ -101,9 +110,16 @@ func (x *examination) examineOdometry(sensor int) {
 	if x.broken[sensor] && sensor == x.odometry {
 		x.motion = &path{} // nothing can be judged against it
 	} else if r.restarts > 0 {
-		x.blame(sensor, Finding{Severity: Warning, Fault: OdometryReset, Title: fmt.Sprintf("Sensor %s restarts in mid-run", name),
+		severity, verb := Warning, "restarts in mid-run"
+		if !r.fromZero {
+			const often = 3
+			if verb = "jumps"; r.restarts < often {
+				severity = Note
+			}
+		}
+		x.blame(sensor, Finding{Severity: severity, Fault: OdometryReset, Title: fmt.Sprintf("Sensor %s %s", name, verb),
 			Evidence: fmt.Sprintf("Its pose makes %s; the first is %.1f m, at %.1f s into the run.", counted(r.restarts, "jump"), r.firstRestartGap, r.firstRestartAt),
-			Remedy:   "The node follows it from its new pose, but other users of the odometry frame may not. Find out why its driver restarts."})
+			Remedy:   "The node follows it from its new pose, but other users of the odometry frame may not. Look for the cause in its driver."})
 	}
 }
 

@@ -15,7 +15,7 @@ func TestHealthyRecordingsAreQuiet(t *testing.T) {
 			t.Parallel()
 			file := func(name string) string { return testenv.Data(t, "truth", run.Name(), name) }
 			start := strings.TrimSpace(string(must(os.ReadFile(file("start.json")))))
-			expect(t, examine(t, file("bag"), load("", "landmark_map:="+file("landmarks.csv"), "initial_pose:="+start)), `^(note[^\n]*no /tf[^\n]*\n\n)?$`)
+			expect(t, examine(t, file("bag"), load("", "landmark_map:="+file("landmarks.csv"), "initial_pose:="+start)), "")
 		})
 	}
 }

@@ -105,27 +105,30 @@ const (
 	harmfulOffset  = 0.3
 )
 
+// commandLead is about how long a base takes to follow a command, in seconds.
+const commandLead = 0.2
+
 // clockOffset reports that a sensor's readings fit the odometry when its stamps are taken as late by shift.
 func (x *examination) clockOffset(sensor int, shift float64, evidence string) {
-	// Odometry that repeats the commanded velocity runs ahead of the motion, and the estimator allows for that.
-	lead := 0.0
-	for _, learnt := range x.playback.Node.Estimator().Calibration() {
-		if learnt.Sensor == x.odometry && learnt.Name == "lead" {
-			lead = learnt.Value
-		}
+	given, lead, doubt := x.givenTimeOffset(sensor), x.given(x.odometry, "lead"), 0.0
+	if lead == 0 && x.leader.odometry.echoesCommand() {
+		lead, doubt = commandLead, commandLead/2
 	}
-	given := x.givenTimeOffset(sensor)
-	unexplained := min(math.Abs(shift-given), math.Abs(shift-given-lead))
+	offset := shift - lead
+	unexplained := math.Abs(offset-given) - doubt
 	if unexplained < harmlessOffset {
 		return
 	}
-	f := Finding{Severity: Warning, Fault: ClockOffset, Title: x.clockTitle(sensor, shift), Evidence: evidence, Remedy: synchronize}
+	f := Finding{Severity: Warning, Fault: ClockOffset, Title: x.clockTitle(sensor, offset), Evidence: evidence, Remedy: synchronize}
+	if given != 0 {
+		f.Title += fmt.Sprintf(", but its time_offset is %g", given)
+	}
 	if unexplained >= harmfulOffset {
 		f.Severity = Error
 	}
-	if parameter, exists := x.set.Get(params.SensorParameter(x.name(sensor), "time_offset")); exists && math.Abs(shift) <= parameter.Max {
+	if parameter, exists := x.set.Get(params.SensorParameter(x.name(sensor), "time_offset")); exists && math.Abs(offset) <= parameter.Max {
 		f.Remedy += " Or state the offset."
-		f.Changes = x.changeSensor(sensor, "time_offset", fmt.Sprintf("%.2f", shift))
+		f.Changes = x.changeSensor(sensor, "time_offset", fmt.Sprintf("%.2f", offset))
 	}
 	x.blame(sensor, f)
 }
