@@ -54,9 +54,9 @@ func (c *simulateCommand) Run() error {
 		_, err := os.Stdout.Write(text)
 		return err
 	}
-	scenario, err := sim.Parse(text)
+	scenario, err := sim.ParseFile(c.Scenario, text)
 	if err != nil {
-		return fmt.Errorf("%s: %w", c.Scenario, err)
+		return err
 	}
 	if c.Seed != nil {
 		scenario.Seed = *c.Seed

@@ -53,9 +53,13 @@ func (x *examination) examineGyro(sensor int) {
 		x.blame(sensor, Finding{Error, Flipped, fmt.Sprintf("The gyro of sensor %s is flipped", name), evidence + " A turn to the left must be positive in both.",
 			"Reverse it, unless it is the odometry that has a left turn negative.", x.changeSensor(sensor, "clockwise", !config.Clockwise)})
 	case !x.broken[sensor] && (size < slipping || size > 1/slipping):
-		x.blame(x.odometry, Finding{Warning, WheelSlip, fmt.Sprintf("The wheels of sensor %s slip in turns", x.name(x.odometry)), evidence,
-			"The node follows the gyro. On a skid-steered base this is normal; otherwise correct the driver's wheel separation. Or state the ratio.",
-			x.changeSensor(x.odometry, "turn_scale", fmt.Sprintf("%.2f", size*x.given(x.odometry, "turn_scale")))})
+		f := Finding{Severity: Warning, Fault: WheelSlip, Title: fmt.Sprintf("The wheels of sensor %s slip in turns", x.name(x.odometry)), Evidence: evidence,
+			Remedy: "The node follows the gyro. On a skid-steered base this is normal; otherwise correct the driver's wheel separation."}
+		if steady := math.Abs(turn.other/turn.reference/size-1) < 0.15; steady {
+			f.Remedy += " Or state the ratio."
+			f.Changes = x.changeSensor(x.odometry, "turn_scale", fmt.Sprintf("%.2f", size*x.given(x.odometry, "turn_scale")))
+		}
+		x.blame(x.odometry, f)
 		x.motion = x.motion.scaled(1, size)
 	}
 }

@@ -68,7 +68,7 @@ func (r *odometryRecord) add(t float64, reading *localization.Odometry, keep boo
 }
 
 // echoesCommand reports whether the twist is too steady to have been measured. It then runs ahead of the motion.
-func (r *odometryRecord) echoesCommand() bool { return r.repeats > r.twistMoves*3/4 }
+func (r *odometryRecord) echoesCommand() bool { return r.repeats > r.twistMoves/3 }
 
 // restart notes that the estimator took the last step for a jump.
 func (r *odometryRecord) restart(t float64) {

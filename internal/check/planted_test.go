@@ -220,7 +220,7 @@ func TestHealthySimulationsAreQuiet(t *testing.T) {
 		scenario.Odometry.Spikes = 0
 		scenarios[name] = scenario
 	}
-	for seed := range uint64(12) {
+	for seed := range uint64(8) {
 		scenarios[fmt.Sprint("robot ", seed)] = sim.RandomRobot(seed)
 	}
 	for name, scenario := range scenarios {

@@ -32,7 +32,7 @@ func TestTheFaultsOfFieldRecordingsAreFound(t *testing.T) {
 		{"tb3-odometry-reset", "bag", "", "", `the first is 1.5 m`, []string{"warning odometry-reset", "warning gaps", "warning gaps", "warning spikes"}},
 		{"tb3-dropouts", "bag", "", "", `longest is 4.3 s`, []string{"warning gaps", "warning gaps", "warning late", "warning late", "warning spikes"}},
 		{"husky-gps", "run.bag", "", "", `gravity.*imu.mount: `, []string{"error transform"}},
-		{"jackal-skid", "run.bag", "", "", `turn_scale`, []string{"warning wheel-slip"}},
+		{"jackal-skid", "run.bag", "", "", `follows the gyro`, []string{"warning wheel-slip"}},
 	} {
 		t.Run(c.folder, func(t *testing.T) {
 			t.Parallel()

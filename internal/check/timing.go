@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 
@@ -88,7 +89,11 @@ func (x *examination) clockTitle(sensor int, ahead float64) string {
 	if ahead < 0 {
 		side = "behind"
 	}
-	return fmt.Sprintf("The clock of sensor %s is %.2f s %s the odometry's", x.name(sensor), math.Abs(ahead), side)
+	title := fmt.Sprintf("The clock of sensor %s is %.2f s %s the odometry's", x.name(sensor), math.Abs(ahead), side)
+	if given := x.givenTimeOffset(sensor); given != 0 {
+		title += fmt.Sprintf(", but its time_offset is %g", given)
+	}
+	return title
 }
 
 // given returns the value that the set-up gives to a sensor's parameter, or 0 where it has no such parameter.
@@ -111,8 +116,8 @@ const commandLead = 0.2
 // clockOffset reports that a sensor's readings fit the odometry when its stamps are taken as late by shift.
 func (x *examination) clockOffset(sensor int, shift float64, evidence string) {
 	given, lead, doubt := x.givenTimeOffset(sensor), x.given(x.odometry, "lead"), 0.0
-	if lead == 0 && x.leader.odometry.echoesCommand() {
-		lead, doubt = commandLead, commandLead/2
+	if x.leader.odometry.echoesCommand() {
+		lead, doubt = cmp.Or(lead, commandLead), commandLead/2
 	}
 	offset := shift - lead
 	unexplained := math.Abs(offset-given) - doubt
@@ -120,9 +125,6 @@ func (x *examination) clockOffset(sensor int, shift float64, evidence string) {
 		return
 	}
 	f := Finding{Severity: Warning, Fault: ClockOffset, Title: x.clockTitle(sensor, offset), Evidence: evidence, Remedy: synchronize}
-	if given != 0 {
-		f.Title += fmt.Sprintf(", but its time_offset is %g", given)
-	}
 	if unexplained >= harmfulOffset {
 		f.Severity = Error
 	}

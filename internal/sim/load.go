@@ -5,15 +5,15 @@ import (
 	"embed"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
-	"regexp"
+	"reflect"
 	"strings"
 
 	"gopkg.in/yaml.v3"
 
 	"landmark_ekf/internal/table"
+	"landmark_ekf/internal/yamlfile"
 )
 
 //go:embed scenarios/*.yaml
@@ -34,7 +34,7 @@ func Names() []string {
 // Named returns a built-in scenario, and panics if there is none of that name.
 func Named(name string) Scenario {
 	text, err := builtin.ReadFile("scenarios/" + name + ".yaml")
-	scenario, parseErr := Parse(text)
+	scenario, parseErr := ParseFile(name, text)
 	if err := errors.Join(err, parseErr); err != nil {
 		panic(err)
 	}
@@ -60,53 +60,61 @@ func Text(nameOrPath string) ([]byte, error) {
 	return []byte(text), nil
 }
 
-var unknownField = regexp.MustCompile(`field (\S+) not found in type \S+`)
-
 // Parse reads and checks a scenario. What it leaves out takes its default.
-func Parse(text []byte) (Scenario, error) {
-	scenario := DefaultScenario()
-	decoder := yaml.NewDecoder(bytes.NewReader(text))
-	decoder.KnownFields(true)
-	if err := decoder.Decode(&scenario); err != nil && !errors.Is(err, io.EOF) {
-		message := strings.TrimPrefix(strings.TrimPrefix(err.Error(), "yaml: "), "unmarshal errors:\n  ")
-		return Scenario{}, errors.New(unknownField.ReplaceAllString(message, `unknown key "$1" (docs/simulation.md lists the keys)`))
+func Parse(text []byte) (Scenario, error) { return ParseFile("scenario", text) }
+
+// ParseFile is Parse with a name for its messages.
+func ParseFile(name string, text []byte) (Scenario, error) {
+	roots, err := yamlfile.Read(bytes.NewReader(text), name, maxScenarioBytes)
+	if err != nil {
+		return Scenario{}, err
 	}
-	return scenario, scenario.validate()
+	scenario := DefaultScenario()
+	for _, root := range roots {
+		if err := (shapeCheck{}).check(root, reflect.TypeFor[Scenario](), "the scenario"); err != nil {
+			return Scenario{}, fmt.Errorf("%s:%w", name, err)
+		}
+		if err := root.Decode(&scenario); err != nil {
+			return Scenario{}, fmt.Errorf("%s: %w", name, err)
+		}
+	}
+	if err := scenario.validate(); err != nil {
+		return Scenario{}, fmt.Errorf("%s: %w", name, err)
+	}
+	return scenario, nil
 }
 
-// The sensors take yaml's function form of unmarshalling, since its node form would forget to refuse unknown keys.
-
 // UnmarshalYAML starts from the defaults.
-func (o *Odometry) UnmarshalYAML(decode func(any) error) error {
+func (o *Odometry) UnmarshalYAML(node *yaml.Node) error {
 	type fields Odometry
 	*o = *DefaultOdometry()
-	return decode((*fields)(o))
+	return node.Decode((*fields)(o))
 }
 
 // UnmarshalYAML starts from the defaults.
-func (u *IMU) UnmarshalYAML(decode func(any) error) error {
+func (u *IMU) UnmarshalYAML(node *yaml.Node) error {
 	type fields IMU
 	*u = *DefaultIMU()
-	return decode((*fields)(u))
+	return node.Decode((*fields)(u))
 }
 
 // UnmarshalYAML starts from the defaults.
-func (d *Detector) UnmarshalYAML(decode func(any) error) error {
+func (d *Detector) UnmarshalYAML(node *yaml.Node) error {
 	type fields Detector
 	*d = DefaultDetector()
-	return decode((*fields)(d))
+	return node.Decode((*fields)(d))
 }
 
 // UnmarshalYAML starts from the defaults.
-func (p *PoseFixes) UnmarshalYAML(decode func(any) error) error {
+func (p *PoseFixes) UnmarshalYAML(node *yaml.Node) error {
 	type fields PoseFixes
 	*p = *DefaultPoseFixes()
-	return decode((*fields)(p))
+	return node.Decode((*fields)(p))
 }
 
 // UnmarshalYAML starts from the defaults.
-func (g *GNSS) UnmarshalYAML(decode func(any) error) error {
+func (g *GNSS) UnmarshalYAML(node *yaml.Node) error {
 	type fields GNSS
 	*g = *DefaultGNSS()
-	return decode((*fields)(g))
+	return node.Decode((*fields)(g))
 }

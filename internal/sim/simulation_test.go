@@ -188,9 +188,12 @@ func TestRandomRobotsStopReversePivotAndStayInTheRoom(t *testing.T) {
 func TestBadScenariosAreRefusedByName(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                                     "no sensor",
-		"odometry:\n  speed_scal: 1":           `line 2: unknown key "speed_scal"`,
+		"odometry:\n  speed_scal: 1":           `scenario:2: odometry has no key "speed_scal"`,
+		"imu:\ndetectors: {rate: 1}":           "scenario:2: detectors must be a list",
+		"imu:\nduration: 1,5":                  `scenario:2: duration must be a number`,
+		"&a {imu: *a}":                         `imu has no key "imu"`,
 		"odometry: {rate: 0}":                  "odometry.rate: 0 is outside",
-		"odometry: {}\nduration: .nan":         "duration: NaN",
+		"odometry: {}\nduration: .nan":         "duration must be a number",
 		"detectors: [{measures: depth}]":       "detectors[0].measures",
 		"detectors: [{min_range: 7}]":          "detectors[0]: min_range",
 		"detectors: [{name: a b}]":             `name "a b"`,
