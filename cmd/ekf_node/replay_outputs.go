@@ -1,6 +1,7 @@
 package main
 
 import (
+	"io"
 	"slices"
 
 	"landmark_ekf/internal/output"
@@ -39,8 +40,7 @@ func (o *replayOutputs) has(formats ...output.Format) bool {
 // attach has a replay feed the outputs that create will make.
 func (o *replayOutputs) attach(options *replay.Options) {
 	if o.has(output.HTML) {
-		o.recorder = report.NewRecorder()
-		options.Taps = o.recorder.Taps()
+		o.recorder = report.Record(options)
 	}
 	if o.has(output.MCAP, output.Folder) {
 		options.Publisher = &o.bags
@@ -103,12 +103,15 @@ func (o *replayOutputs) commit(smoothed bool) error {
 }
 
 func (o *replayOutputs) commitReports(smoothed bool, others ...safefile.Output) error {
-	for _, file := range o.reports {
+	if o.recorder != nil {
+		var copies []io.Writer
+		for _, file := range o.reports {
+			copies, others = append(copies, file), append(others, file)
+		}
 		facts := report.Facts{Outcome: &o.outcome, Smoothed: smoothed, Parameters: o.set, Version: buildVersion()}
-		if err := o.recorder.Write(file, facts); err != nil {
+		if err := o.recorder.Write(io.MultiWriter(copies...), facts); err != nil {
 			return err
 		}
-		others = append(others, file)
 	}
 	return safefile.CommitAll(others...)
 }

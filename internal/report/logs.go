@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -11,9 +10,7 @@ import (
 )
 
 const (
-	maxGaps        = 300 // the longest of a sensor
 	maxDelays      = 800
-	maxIntervals   = 1000
 	maxInnovations = 3000
 
 	bound95 = 1.96 // sigmas
@@ -23,24 +20,16 @@ type point struct{ at, value float64 }
 
 // sensorLog is the history of one sensor.
 type sensorLog struct {
-	messages    int
-	first, last float64
-	intervals   thinned[float64]
-	gaps        [][2]float64
-	shortestGap float64 // shorter intervals are no longer candidates
-	delays      []point // the worst in each bin
-	binWidth    float64
-	channels    []*channel
+	messages  beat
+	sightings beat    // the messages that hold any
+	delays    []point // the worst in each bin
+	binWidth  float64
+	channels  []*channel
 }
 
 func (s *sensorLog) addDelivery(at float64, delivery node.Delivery) {
-	if s.messages++; s.messages == 1 {
-		s.first, s.binWidth = at, 0.05
-	} else {
-		s.intervals.add(scatter(s.messages), at-s.last, maxIntervals)
-		s.addGap(s.last, at)
-	}
-	s.last = at
+	s.messages.add(at)
+	s.binWidth = max(s.binWidth, 0.05)
 	if delivery.Stamp == 0 {
 		return
 	}
@@ -62,28 +51,6 @@ func (s *sensorLog) addDelay(delay point) {
 	}
 }
 
-func (s *sensorLog) addGap(from, to float64) {
-	if to-from <= max(s.shortestGap, 0.25) {
-		return
-	}
-	if s.gaps = append(s.gaps, [2]float64{from, to}); len(s.gaps) == 2*maxGaps {
-		slices.SortStableFunc(s.gaps, func(a, b [2]float64) int { return cmp.Compare(b[1]-b[0], a[1]-a[0]) })
-		s.shortestGap, s.gaps = s.gaps[maxGaps][1]-s.gaps[maxGaps][0], s.gaps[:maxGaps]
-	}
-}
-
-// realGaps returns the silences of several usual intervals, with one that lasts to the end of the run.
-func (s *sensorLog) realGaps(end float64) [][2]float64 {
-	s.addGap(s.last, end)
-	gaps, intervals := [][2]float64{}, slices.Sorted(slices.Values(s.intervals.items))
-	for _, gap := range s.gaps {
-		if len(intervals) == 0 || gap[1]-gap[0] > 4*intervals[len(intervals)/2] {
-			gaps = append(gaps, [2]float64{rounded(gap[0], 2), rounded(gap[1], 2)})
-		}
-	}
-	return gaps
-}
-
 // quantity is one row of an innovation.
 type quantity struct{ name, unit string }
 
@@ -92,11 +59,13 @@ var (
 	fixRows      = []quantity{{"x", "m"}, {"y", "m"}, {"yaw", "rad"}}
 )
 
-// rowsOf names the rows of an update. Those of a motion sensor have no fixed meaning, and are not plotted.
+// rowsOf names the rows of an update. An IMU's is its absolute yaw.
 func rowsOf(kind adapter.Kind, update *localization.Update) []quantity {
 	switch {
-	case update.Rows == 0, kind == adapter.Odometry, kind == adapter.IMU:
+	case update.Rows == 0, kind == adapter.Odometry:
 		return nil
+	case kind == adapter.IMU:
+		return fixRows[2:]
 	case !update.IsSighting:
 		return fixRows[:update.Rows]
 	case !update.Sighting.HasRange:

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"landmark_ekf/internal/check"
 	"landmark_ekf/internal/params"
 	"landmark_ekf/internal/replay"
 )
@@ -19,22 +20,15 @@ var files embed.FS
 type Facts struct {
 	Outcome    *replay.Outcome
 	Smoothed   bool
-	Findings   []Finding
 	Parameters *params.Set
 	Version    string
-}
-
-// Finding is one thing that check has to say.
-type Finding struct {
-	Severity                string // error, warning or note
-	Title, Evidence, Remedy string
 }
 
 // page is what the template shows.
 type page struct {
 	Title, Subtitle string
 	Verdict         verdict
-	Findings        []Finding
+	Findings        []check.Finding
 	Sensors         []sensorRow
 	Landmarks       landmarkTable
 	Unrevealed      string
@@ -44,17 +38,18 @@ type page struct {
 	Script          template.JS
 }
 
-// Write writes the report of a playback that has ended.
+// Write writes the report of a playback that has ended. Call it once.
 func (r *Recorder) Write(w io.Writer, facts Facts) error {
 	layout, err := template.ParseFS(files, "page/report.html")
 	if err != nil {
 		return err
 	}
 	r.spells[len(r.spells)-1].To = r.now()
+	findings := r.watcher.Findings(r.playback, facts.Parameters)
 	p := page{
 		Title:    shortPath(r.playback.Path),
 		Subtitle: fmt.Sprintf("%s, %s · ekf_node %s", replay.Length(r.playback.Elapsed()), r.playback.Bag.Format(), facts.Version),
-		Verdict:  r.verdict(facts), Findings: facts.Findings,
+		Verdict:  r.verdict(facts, findings), Findings: findings,
 		Sensors: r.sensorRows(), Landmarks: r.landmarkTable(), Unrevealed: r.unrevealed(), Plots: r.plots(facts.Smoothed),
 		Style: template.CSS(embedded("style.css")), Script: template.JS(embedded("draw.js", "map.js", "charts.js")),
 	}

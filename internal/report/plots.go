@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"landmark_ekf/internal/adapter"
 	"landmark_ekf/internal/replay"
 	"landmark_ekf/internal/truth"
 	"landmark_ekf/localization"
@@ -46,6 +47,7 @@ type sensorLane struct {
 	First float64           `json:"first"`
 	Last  float64           `json:"last"`
 	Gaps  [][2]float64      `json:"gaps"`
+	Blind [][2]float64      `json:"blind"` // no landmark was in view
 	Delay map[string]series `json:"delay"`
 }
 
@@ -131,8 +133,8 @@ func (r *Recorder) plots(smoothed bool) plots {
 	p.Used, p.Refused = rayColumns(r.used.items, p.Origin), rayColumns(r.refused.items, p.Origin)
 	for i := range r.sensors {
 		log, name := &r.sensors[i], r.playback.Setup.Sensors[i].Name
-		if log.messages > 0 {
-			p.Sensors = append(p.Sensors, sensorLane{name, log.first, log.last, log.realGaps(r.now()), pointColumns(log.delays, 4)})
+		if log.messages.count > 0 {
+			p.Sensors = append(p.Sensors, r.lane(i))
 		}
 		for _, c := range log.channels {
 			p.Innovations = append(p.Innovations, innovationChart{
@@ -143,12 +145,25 @@ func (r *Recorder) plots(smoothed bool) plots {
 	return p
 }
 
+func (r *Recorder) lane(sensor int) sensorLane {
+	log, setup := &r.sensors[sensor], r.playback.Setup.Sensors[sensor]
+	lane := sensorLane{setup.Name, log.messages.first, log.messages.last, log.messages.gaps(r.now()), [][2]float64{}, pointColumns(log.delays, 4)}
+	if setup.Kind == adapter.Landmarks {
+		if lane.Blind = log.sightings.gaps(lane.Last); log.sightings.first > lane.First+briefestGap {
+			lane.Blind = append(lane.Blind, [2]float64{lane.First, log.sightings.first})
+		}
+		if log.sightings.count == log.messages.count {
+			lane.Gaps = lane.Gaps[:0] // this detector speaks only when it sees something
+		}
+	}
+	return lane
+}
+
 func (c *channel) caption() string {
 	if c.count == 0 {
 		return "None was used."
 	}
-	return fmt.Sprintf("%.0f %% of those used are inside the bound. Mean %+.4f %s, standard deviation %.4f %s.",
-		100*float64(c.inside)/c.count, c.mean(), c.unit, c.deviation(), c.unit)
+	return fmt.Sprintf("Those used: %+.4f ± %.4f %s, and %.0f %% inside the bound.", c.mean(), c.deviation(), c.unit, 100*float64(c.inside)/c.count)
 }
 
 func (r *Recorder) trackColumns(origin [2]float64) columns {

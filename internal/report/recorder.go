@@ -10,6 +10,7 @@ package report
 import (
 	"math"
 
+	"landmark_ekf/internal/check"
 	"landmark_ekf/internal/node"
 	"landmark_ekf/internal/replay"
 	"landmark_ekf/internal/truth"
@@ -26,10 +27,11 @@ const (
 	maxLandmarks = 4000
 )
 
-// Recorder gathers what the report shows. Give its Taps to a replay, and call Watch before playing that.
+// Recorder gathers what the report shows. Call Watch before the replay is played.
 type Recorder struct {
 	truth    truth.Track
 	playback *replay.Playback
+	watcher  *check.Watcher
 
 	poses         thinned[pose]
 	poseCount     int
@@ -39,6 +41,8 @@ type Recorder struct {
 	anchored      bool
 	spells        []spell
 	timesLost     int
+	jumps         int
+	longestJump   point
 	used, refused thinned[ray]
 	scans         int // of sightings that share a stamp
 	scanStamp     localization.Time
@@ -74,18 +78,15 @@ type snapshot struct {
 	values []localization.Learnt
 }
 
-// NewRecorder returns an empty recorder.
-func NewRecorder() *Recorder {
-	return &Recorder{landmarks: map[int]*landmarkLog{}, spells: []spell{{State: localization.Waiting}}}
-}
-
-// Taps returns the taps that feed the recorder.
-func (r *Recorder) Taps() node.Taps {
-	return node.Taps{
-		Estimate: r.addPose, Update: r.addUpdate, State: r.changeState,
-		Delivery: func(delivery node.Delivery) { r.sensors[delivery.Sensor].addDelivery(r.now(), delivery) },
-		Restart:  func() { r.anchored = false },
+// Record sets the taps of a replay that is about to be opened, and returns the recorder that they feed.
+func Record(options *replay.Options) *Recorder {
+	r := &Recorder{landmarks: map[int]*landmarkLog{}, spells: []spell{{State: localization.Waiting}}}
+	options.Taps = node.Taps{
+		Delivery: r.addDelivery, Measurement: r.addMeasurement, Update: r.addUpdate, Estimate: r.addPose, State: r.changeState,
+		Restart: func() { r.anchored = false },
 	}
+	r.watcher = check.Watch(options)
+	return r
 }
 
 // Watch names the playback that has the recorder's taps, and its truth, which may be nil.
@@ -95,9 +96,26 @@ func (r *Recorder) Watch(playback *replay.Playback, track truth.Track) {
 
 func (r *Recorder) now() float64 { return r.playback.Elapsed().Seconds() }
 
+func (r *Recorder) addDelivery(delivery node.Delivery) {
+	at := r.now()
+	// A message may have waited in the node for its mount. Under simulated time, its arrival is on another clock.
+	if waited := r.playback.Now().Sub(delivery.Arrival).Seconds(); waited > 0 && waited <= min(at, r.playback.Setup.Node.MountTimeout+1) {
+		at -= waited
+	}
+	r.sensors[delivery.Sensor].addDelivery(at, delivery)
+}
+
+func (r *Recorder) addMeasurement(m localization.Measurement) {
+	if sightings, ok := m.Reading.(*localization.Sightings); ok && len(sightings.List) > 0 {
+		r.sensors[m.Sensor].sightings.add(r.now())
+	}
+}
+
 func (r *Recorder) addPose(estimate *localization.Estimate) {
 	if !r.anchored {
 		r.anchored, r.reckonedFrom = true, estimate.Pose.Compose(estimate.Continuous.Inverse())
+	} else {
+		r.noteJump(estimate)
 	}
 	r.last = pose{r.now(), *estimate, r.reckonedFrom.Compose(estimate.Continuous)}
 	r.poses.add(uint64(r.poseCount), r.last, maxPoses)
@@ -108,6 +126,19 @@ func (r *Recorder) addPose(estimate *localization.Estimate) {
 			r.calibration.add(key, r.snapshot(), maxSnapshots)
 		}
 		r.snapshots, r.nextSnapshot = r.snapshots+1, r.last.at+0.25
+	}
+}
+
+// noteJump looks for a relocalization, which can be over before the state has shown it.
+func (r *Recorder) noteJump(estimate *localization.Estimate) {
+	const shortest, sigmas = 0.5, 6 // m, and of the pose before
+	expected := r.last.Pose.Compose(r.last.Continuous.Between(estimate.Continuous))
+	length := math.Hypot(estimate.Pose.X-expected.X, estimate.Pose.Y-expected.Y)
+	if length < max(shortest, sigmas*math.Sqrt(r.last.Covariance[0][0]+r.last.Covariance[1][1])) {
+		return
+	}
+	if r.jumps++; length > r.longestJump.value {
+		r.longestJump = point{r.now(), length}
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"landmark_ekf/internal/adapter"
+	"landmark_ekf/internal/check"
 	"landmark_ekf/internal/replay"
 	"landmark_ekf/internal/truth"
 	"landmark_ekf/localization"
@@ -13,7 +14,7 @@ import (
 
 const (
 	overconfidentBelow = 0.8 // share of poses inside the 95 % ellipsoid; correlated errors make one run stray this far
-	slowStart          = 2.0 // s before the first pose
+	brief              = 2.0 // s: a shorter wait, or stretch without correction, is not worth a word
 )
 
 // verdict is the top of the page, in plain words.
@@ -30,7 +31,7 @@ func (v *verdict) say(format string, args ...any) {
 	v.Sentences = append(v.Sentences, fmt.Sprintf(format, args...))
 }
 
-func (r *Recorder) verdict(facts Facts) (v verdict) {
+func (r *Recorder) verdict(facts Facts, findings []check.Finding) (v verdict) {
 	outcome, estimator := facts.Outcome, r.playback.Node.Estimator()
 	if outcome.Poses == 0 {
 		v = verdict{Tone: "error", Headline: "The robot was never localized."}
@@ -42,7 +43,7 @@ func (r *Recorder) verdict(facts Facts) (v verdict) {
 		score = outcome.Scorer.Score()
 	}
 	claimed := math.Sqrt(r.variances / float64(r.poseCount))
-	v.Tone, v.Headline = r.headline(facts, score, claimed)
+	v.Tone, v.Headline = r.headline(outcome, findings, score, claimed)
 	r.tellStory(&v, outcome)
 	if facts.Smoothed {
 		v.say("The poses are smoothed with hindsight, so they are better than what the robot knew at the time.")
@@ -62,21 +63,17 @@ func (r *Recorder) verdict(facts Facts) (v verdict) {
 }
 
 // headline states the worst thing that is true of the run.
-func (r *Recorder) headline(facts Facts, score truth.Score, claimed float64) (tone, text string) {
-	count := map[string]int{}
-	for _, finding := range facts.Findings {
-		count[finding.Severity]++
-	}
-	outcome := facts.Outcome
+func (r *Recorder) headline(outcome *replay.Outcome, findings []check.Finding, score truth.Score, claimed float64) (tone, text string) {
+	faults, warnings := check.Count(findings, check.Error), check.Count(findings, check.Warning)
 	switch {
-	case count["error"] > 0:
-		return "error", fmt.Sprintf("The set-up has %s to mend before this pose can be trusted.", counted(count["error"], "fault"))
+	case faults > 0:
+		return "error", fmt.Sprintf("The set-up has %s to mend. %s.", counted(faults, "fault"), findings[0].Title)
 	case r.spells[len(r.spells)-1].State == localization.Lost:
 		return "error", "The robot was lost, and had not found itself by the end."
 	case score.Poses > 0 && score.In95 < overconfidentBelow:
 		return "warning", fmt.Sprintf("The pose was off by about %s, and the filter was surer of it than it should be.", distance(score.Position))
-	case r.timesLost > 0:
-		return "warning", fmt.Sprintf("The robot was lost %s, and found itself again.", counted(r.timesLost, "time"))
+	case r.timesLost+r.jumps > 0:
+		return "warning", fmt.Sprintf("The robot was lost %s, and found itself again.", counted(max(r.timesLost, r.jumps), "time"))
 	case !r.playback.Node.Estimator().Global():
 		return "note", "This is dead reckoning: with no map and no fixes, the pose drifts."
 	case outcome.Uncorrected > outcome.Posed/2:
@@ -85,14 +82,14 @@ func (r *Recorder) headline(facts Facts, score truth.Score, claimed float64) (to
 	if score.Poses > 0 {
 		claimed = score.Position
 	}
-	if count["warning"] > 0 {
-		return "warning", fmt.Sprintf("The robot was localized to about %s, with %s.", distance(claimed), counted(count["warning"], "warning"))
+	if warnings > 0 {
+		return "warning", fmt.Sprintf("The robot was localized to about %s, with %s.", distance(claimed), counted(warnings, "warning"))
 	}
 	return "good", fmt.Sprintf("The robot was localized to about %s.", distance(claimed))
 }
 
 func (r *Recorder) tellStory(v *verdict, outcome *replay.Outcome) {
-	if first := r.poses.items[0].at; first > slowStart {
+	if first := r.poses.items[0].at; first > brief {
 		v.say("The first pose came after %.1f s.", first)
 	}
 	if !r.playback.Node.Estimator().Global() {
@@ -100,24 +97,21 @@ func (r *Recorder) tellStory(v *verdict, outcome *replay.Outcome) {
 		v.say("By the end the filter expects to be off by %s.", distance(math.Sqrt(c[0][0]+c[1][1])))
 		return
 	}
+	if r.jumps > 0 {
+		v.say("Its pose jumped by %s at %.0f s.", distance(r.longestJump.value), r.longestJump.at)
+	}
 	var longest spell
 	for _, s := range r.spells {
 		if s.State == localization.DeadReckoning && s.To-s.From > longest.To-longest.From {
 			longest = s
 		}
 	}
-	if longest.To > longest.From {
-		v.say("It drove by dead reckoning for %s of the time, at the longest for %s, from %.0f s.",
+	if longest.To-longest.From > brief {
+		v.say("It drove by dead reckoning for %s of the time; the longest stretch took %s and began at %.0f s.",
 			percent(outcome.Uncorrected.Seconds()/max(outcome.Posed.Seconds(), 1e-9)),
 			replay.Length(time.Duration((longest.To-longest.From)*1e9)), longest.From)
-	} else if r.timesLost == 0 {
+	} else if r.timesLost+r.jumps == 0 {
 		v.say("Its pose was corrected all the way.")
-	}
-	suspects := r.playback.Node.Estimator().Suspects()
-	if len(suspects) == 1 {
-		v.say("%s", r.playback.DescribeSuspect(suspects[0]))
-	} else if len(suspects) > 1 {
-		v.say("%d landmarks disagree with the map.", len(suspects))
 	}
 }
 

@@ -106,7 +106,7 @@ function showTimeline() {
   const { track, sensors } = data, lane = 24;
   const stateColours = { tracking: 'estimate', 'dead reckoning': 'coasting', lost: 'refused', waiting: 'reckoning' };
   const figure = titled(byId('timeline-charts'), 'State and gaps', [
-    { name: 'tracking', colour: 'estimate' }, { name: 'dead reckoning', colour: 'coasting' }, { name: 'waiting', colour: 'reckoning' },
+    { name: 'tracking', colour: 'estimate' }, { name: 'dead reckoning', colour: 'coasting' }, { name: 'waiting, or nothing in view', colour: 'reckoning' },
     { name: 'delivering', colour: 'truth' }, { name: 'lost, or a gap', colour: 'refused' }]);
   timePlot(figure, 28 + lane * (sensors.length + 1), 110, (pen, box, xOf, clip) => {
     ['state', ...sensors.map(sensor => sensor.name)].forEach((name, row) =>
@@ -119,12 +119,13 @@ function showTimeline() {
     }
     sensors.forEach((sensor, i) => {
       bars(i + 1, 'truth', [[sensor.first, sensor.last]]);
+      bars(i + 1, 'reckoning', sensor.blind);
       bars(i + 1, 'refused', sensor.gaps);
     });
   });
   for (const { name, delay } of sensors) {
     chart(byId('delay-charts'), {
-      title: `${name}: delay from stamp to arrival (s)`, height: 110, fromZero: true,
+      title: `${name}: delay (s)`, height: 110, fromZero: true,
       series: [{ colour: 'estimate', t: delay.t, y: delay.y, dots: true }],
     });
   }

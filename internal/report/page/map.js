@@ -11,7 +11,7 @@ function showMap() {
 
   // Draws the whole run faintly, and the stretch before the slider's instant in full.
   function path(colourName, point, style = {}) {
-    stroke(pen, colourName, { width: 1.2, alpha: .55, ...style }, () => polyline(pen, 0, last, point));
+    stroke(pen, colourName, { width: 1.4, alpha: .75, ...style }, () => polyline(pen, 0, last, point));
     const first = Math.max(indexAt(track.t, clock.now - trailSeconds), 0);
     stroke(pen, colourName, { width: 2.5, ...style }, () => polyline(pen, first, now, point));
   }
@@ -38,13 +38,13 @@ function showMap() {
     stroke(pen, 'coasting', { width: 2 }, () => polyline(pen, 0, last, i => data.states[track.state[i]] === 'dead reckoning' && estimateAt(i)));
   }
 
-  function drawRefused() {
-    stroke(pen, 'refused', { alpha: .55 }, () => refused.t.forEach((_, i) => {
+  function drawCrosses(colourName, indices) {
+    stroke(pen, colourName, { width: 1.3, alpha: indices.length > 300 ? .45 : .9 }, () => indices.forEach(i => {
       const at = place(refused.x[i], refused.y[i]);
       if (!at) return;
-      for (const slant of [-2.5, 2.5]) {
-        pen.moveTo(at[0] - 2.5, at[1] - slant);
-        pen.lineTo(at[0] + 2.5, at[1] + slant);
+      for (const slant of [-3, 3]) {
+        pen.moveTo(at[0] - 3, at[1] - slant);
+        pen.lineTo(at[0] + 3, at[1] + slant);
       }
     }));
   }
@@ -70,7 +70,7 @@ function showMap() {
     }
   }
 
-  // Draws the sightings of the last moment. A range without a bearing is a circle.
+  // Draws the sightings of the last moment.
   function drawRays() {
     const recent = Math.max(1, 2 * data.duration / (used.t.length + 1));
     for (const [set, colourName] of [[used, 'landmark'], [refused, 'refused']]) {
@@ -100,22 +100,26 @@ function showMap() {
     for (const { value, text } of along(view.x + originX, longest)) {
       const [x] = place(value - originX, 0);
       stroke(pen, 'rule', {}, () => { pen.moveTo(x, 0); pen.lineTo(x, height); });
-      if (x > 50) label(pen, text + ' m', x + 4, height - 9, 'left');
+      if (x > 50 && x < width - 50) label(pen, text + ' m', x + 4, height - 9, 'left');
     }
     for (const { value, text } of along(view.y + originY, longest)) {
       const [, y] = place(0, value - originY);
       stroke(pen, 'rule', {}, () => { pen.moveTo(0, y); pen.lineTo(width, y); });
-      if (y < height - 20) label(pen, text + ' m', 4, y - 7, 'left');
+      if (y > 16 && y < height - 20) label(pen, text + ' m', 4, y - 7, 'left');
     }
   }
 
+  const isStranger = i => data.verdicts[refused.verdict[i]] === 'id not in the map';
+  const strangers = [...refused.t.keys()].filter(isStranger), misfits = [...refused.t.keys()].filter(i => !isStranger(i));
+
   // From the bottom up.
   const layers = [
+    { name: 'unmapped ids', colour: 'reckoning', has: strangers.length, draw: () => drawCrosses('reckoning', strangers) },
     { name: 'dead reckoning', colour: 'reckoning', has: data.global, draw: () => path('reckoning', i => place(track.reckonedX[i], track.reckonedY[i]), { dash: [5, 3] }) },
     { name: 'truth', colour: 'truth', has: data.hasTruth, draw: () => path('truth', i => place(track.truthX[i], track.truthY[i])) },
     { name: '95 % ellipses', colour: 'estimate', has: true, draw: drawEllipses },
     { name: data.smoothed ? 'smoothed estimate' : 'estimate', colour: 'estimate', has: true, draw: drawEstimate },
-    { name: 'refused sightings', colour: 'refused', has: refused.t.length, draw: drawRefused },
+    { name: 'refused sightings', colour: 'refused', has: misfits.length, draw: () => drawCrosses('refused', misfits) },
     { name: 'sightings now', colour: 'landmark', has: used.t.length + refused.t.length, draw: drawRays },
     { name: 'landmarks', colour: 'landmark', has: landmarks.length, draw: drawLandmarks },
   ].filter(layer => layer.has);
@@ -126,7 +130,7 @@ function showMap() {
     entry.append(layer.name);
   }
   if (data.global && track.state.some(state => data.states[state] === 'dead reckoning')) {
-    swatch(element(byId('layers'), 'span'), 'coasting', 'estimate with nothing to correct it');
+    swatch(element(byId('layers'), 'span'), 'coasting', 'uncorrected');
   }
 
   function draw() {
@@ -155,8 +159,9 @@ function showMap() {
 
   function fit() {
     const seen = landmarks.some(landmark => landmark.seen) ? landmarks.filter(landmark => landmark.seen) : last < 0 ? landmarks : [];
-    const [left, right] = extent([...track.x, ...track.truthX, ...seen.map(landmark => landmark.x)]);
-    const [bottom, top] = extent([...track.y, ...track.truthY, ...seen.map(landmark => landmark.y)]);
+    const swept = values => values.flatMap((v, i) => v === null ? [] : [v - Math.min(track.minor[i], 5), v + Math.min(track.minor[i], 5)]);
+    const [left, right] = extent([...swept(track.x), ...track.truthX, ...seen.map(landmark => landmark.x)]);
+    const [bottom, top] = extent([...swept(track.y), ...track.truthY, ...seen.map(landmark => landmark.y)]);
     const scale = Math.min((canvas.clientWidth - 70) / Math.max(right - left, 1), (canvas.clientHeight - 70) / Math.max(top - bottom, 1));
     Object.assign(view, left <= right ? { x: (left + right) / 2, y: (bottom + top) / 2, scale } : { scale: 50 }, { follow: false });
     draw();
