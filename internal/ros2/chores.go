@@ -9,8 +9,8 @@ import (
 	"landmark_ekf/internal/ros2/rcl"
 )
 
-// recheckPeriod bounds how late discovery can be, since a middleware may announce a change before its counts show it.
-const recheckPeriod = 2 * time.Second
+// recheckDelay is when discovery takes a second look, since a middleware may announce a change before its counts show it.
+const recheckDelay = time.Second
 
 // A watcher waits on its own thread for what is rare: requests, changes in the graph, and the end. A middleware
 // visits every source of a wait set for each message, so these are kept out of the set that messages go through.
@@ -60,8 +60,12 @@ func (d *driver) watchChores(ctx context.Context) (*watcher, error) {
 func (w *watcher) watch(ctx context.Context) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	for ctx.Err() == nil {
-		w.found <- w.set.Wait(recheckPeriod)
+	for timeout := recheckDelay; ctx.Err() == nil; {
+		err := w.set.Wait(timeout)
+		if timeout = rcl.Forever; w.set.Woken() {
+			timeout = recheckDelay
+		}
+		w.found <- err
 		w.wake.Trigger()
 		select {
 		case <-w.resumed:

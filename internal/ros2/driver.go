@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 	"runtime"
+	"runtime/debug"
 	"time"
 
 	"landmark_ekf/internal/node"
@@ -54,6 +55,7 @@ func Run(ctx context.Context, parameters *params.Set, args []string) error {
 		}
 	}
 	ros.Log(slog.LevelInfo, fmt.Sprintf("Started on %s, reading %s.", ros.Middleware(), d.sensorTopics()))
+	debug.FreeOSMemory() // Reading a large map leaves garbage, and messages make none that would bring a collection.
 	return d.spin(ctx)
 }
 

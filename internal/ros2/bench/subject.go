@@ -16,7 +16,10 @@ import (
 	"landmark_ekf/msgs"
 )
 
-const patience = 30 * time.Second
+const (
+	patience = 30 * time.Second
+	coasting = 5 * time.Second // after its sensors fall silent, the node goes on publishing for this long
+)
 
 // A subject is a node under measurement, in a namespace of its own.
 type subject struct {
@@ -39,7 +42,7 @@ type subject struct {
 
 // start runs a command, which ends in ROS arguments, and waits until it is connected.
 func start(ros *rcl.Node, name, outputType string, command ...string) (s *subject, err error) {
-	s = &subject{name: name, ros: ros, cmd: exec.Command(command[0], append(command[1:], "-r", "__ns:=/"+name, "--log-level", "error")...)}
+	s = &subject{name: name, ros: ros, cmd: exec.Command(command[0], append(command[1:], "-r", "__ns:=/"+name, "--log-level", "fatal")...)}
 	if s.robot, err = newRobot(); err != nil {
 		return nil, err
 	}
@@ -138,7 +141,8 @@ func (s *subject) result(rest time.Duration, count func() (int, error)) (r live.
 	if len(s.delays) < s.sent[odometry]*9/10 {
 		return r, fmt.Errorf("the %s answered only %d of %d odometry messages", s.name, len(s.delays), s.sent[odometry])
 	}
-	r = live.Result{MedianDelay: live.Median(s.delays).Seconds() * 1e6, CPU: live.Median(s.cpu), Sent: s.sent[imu]}
+	r = live.Result{MedianDelay: float64(live.Median(s.delays)) / 1e3, CPU: live.Median(s.cpu), Sent: s.sent[imu]}
+	time.Sleep(coasting)
 	if r.IdleCPU, err = live.CPUPercent(s.cmd.Process.Pid, func() { time.Sleep(rest) }); err != nil {
 		return r, err
 	}

@@ -1,6 +1,9 @@
 package rcl
 
-import "time"
+import (
+	"runtime"
+	"time"
+)
 
 var (
 	guardFini       = require("rcl_guard_condition_fini")
@@ -60,6 +63,7 @@ type WaitSet struct {
 	arena
 	self    address
 	members []member
+	yielded time.Time
 }
 
 // NewWaitSet returns a set of the sources. Close it before the node.
@@ -84,6 +88,13 @@ func (n *Node) NewWaitSet(sources ...Source) (*WaitSet, error) {
 
 // Wait returns once a source is ready or the timeout has passed.
 func (w *WaitSet) Wait(timeout time.Duration) error {
+	// To Go, a goroutine that only ever sleeps in C hogs its thread. After 10 ms the runtime preempts it, in the middle
+	// of a message, and then checks on it thousands of times a second. Yielding first costs less.
+	const yieldPeriod = 7 * time.Millisecond
+	if time.Since(w.yielded) > yieldPeriod {
+		runtime.Gosched()
+		w.yielded = time.Now()
+	}
 	if err := w.c.check(waitSetClear, w.self); err != nil {
 		return err
 	}
@@ -102,6 +113,16 @@ func (w *WaitSet) Wait(timeout time.Duration) error {
 func (w *WaitSet) Ready(i int) bool {
 	m := w.members[i]
 	return *at[address](*at[address](w.self, m.list), m.index*pointerSize) != 0
+}
+
+// Woken reports whether the last Wait found any source ready.
+func (w *WaitSet) Woken() bool {
+	for i := range w.members {
+		if w.Ready(i) {
+			return true
+		}
+	}
+	return false
 }
 
 // Close frees the set.
