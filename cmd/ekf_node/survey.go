@@ -74,6 +74,9 @@ func (c *surveyCommand) Run() error {
 
 // createOutput starts a command's one output, which must not be among its inputs.
 func createOutput(path string, inputs []string) (*safefile.File, error) {
+	for _, input := range slices.Clone(inputs) { // a bag's index is part of it, even where it is not read
+		inputs = append(inputs, filepath.Join(filepath.Dir(input), "metadata.yaml"))
+	}
 	if err := output.Guard([]string{path}, inputs); err != nil {
 		return nil, err
 	}

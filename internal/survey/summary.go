@@ -39,7 +39,11 @@ func (r *Result) Summarize(w io.Writer) {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "\nid\tx (m)\ty (m)\tsigma (m)\tsightings")
 	for _, l := range seen[:min(len(seen), maxListed)] {
-		fmt.Fprintf(table, "%s\t%.3f\t%.3f\t%.3f\t%d%s\n", l.ID, l.X, l.Y, l.Sigma, l.Sightings, r.remark(l))
+		sigma := "as given"
+		if l.Added || l.Corrected {
+			sigma = fmt.Sprintf("%.3f", l.Sigma)
+		}
+		fmt.Fprintf(table, "%s\t%.3f\t%.3f\t%s\t%d%s\n", l.ID, l.X, l.Y, sigma, l.Sightings, r.remark(l))
 	}
 	table.Flush()
 	if len(seen) > maxListed {

@@ -31,6 +31,7 @@ type Survey struct {
 	run     drive // the one being recorded
 	longest drive
 	runs    int
+	sighted bool
 }
 
 // drive is what was recorded between two restarts of the clock.
@@ -51,13 +52,23 @@ type Result struct {
 // Open connects the bag at path to the set-up's sensors.
 func Open(path string, setup node.Setup, options Options) (*Survey, error) {
 	s := &Survey{options: options}
-	options.Replay.Measurement, options.Replay.Restart = s.keep, s.endRun
+	options.Replay.Measurement, options.Replay.Restart, options.Replay.Log = s.keep, s.endRun, s.log
 	var err error
 	s.Playback, err = replay.Open(path, setup, options.Replay)
 	return s, err
 }
 
+// log passes on what concerns the survey. That the node cannot localize on a map that is missing or wrong does not.
+func (s *Survey) log(notice node.Notice) {
+	aboutSightings := notice.Code == node.CodeRefused && s.sighted &&
+		notice.Sensor != node.NoSensor && s.Playback.Setup.Sensors[notice.Sensor].Kind == adapter.Landmarks
+	if s.options.Replay.Log != nil && !aboutSightings && notice.Code != node.CodeState && notice.Code != node.CodeEdgeConflict {
+		s.options.Replay.Log(notice)
+	}
+}
+
 func (s *Survey) keep(m localization.Measurement) {
+	s.sighted = s.sighted || hasSightings(m)
 	m.Reading = m.Reading.Clone()
 	s.run.measurements = append(s.run.measurements, m)
 	if odometry, ok := m.Reading.(*localization.Odometry); ok && !s.options.IgnoreTransform {
@@ -81,7 +92,7 @@ func (s *Survey) Run() (*Result, error) {
 		return nil, err
 	}
 	s.endRun()
-	if !slices.ContainsFunc(s.longest.measurements, hasSightings) {
+	if !s.sighted {
 		return nil, fmt.Errorf("%s: no landmark was sighted, so there is nothing to survey. The bag holds\n  %s", s.Playback.Path, replay.ListTopics(s.Playback.Bag))
 	}
 	config := s.Playback.Setup.EstimatorConfig()

@@ -71,7 +71,7 @@ func blocksOf(rests []Drive, sensor int, quantity func(*localization.IMU) (float
 				continue
 			}
 			if m.Stamp.Sub(began) >= blockLength {
-				if len(values) > 1 {
+				if len(values) > 1 && slices.Min(values) < slices.Max(values) { // a stuck sensor shows no bias
 					mean, variance := stat.MeanVariance(values, nil)
 					blocks = append(blocks, block{mean, variance / float64(len(values))})
 				}

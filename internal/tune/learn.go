@@ -99,10 +99,10 @@ func (t *tuner) conclude(p params.Parameter, h *history) (change Change, taught 
 	given := localization.Prior{Value: p.Value.Double, Sigma: doubt.Value.Double}
 	sigma := math.Hypot(caution*h.last.Sigma, rootMeanSquare(settled, h.last.Value))
 	sigma = min(max(sigma, leastDoubt*doubt.Default.Double), given.Sigma)
-	taught = given.Sigma > 0 && (h.last.Sigma < 0.9*given.Sigma || math.Abs(h.last.Value-given.Value) > given.Sigma/2)
 	if slices.Contains(changesAtPowerUp, h.last.Name) {
 		sigma = given.Sigma
 	}
+	taught = given.Sigma > 0 && (sigma < 0.9*given.Sigma || math.Abs(h.last.Value-given.Value) > min(h.last.Sigma, given.Sigma))
 	return Change{Name: p.Name, Value: toResolution(h.last.Value, min(sigma, h.last.Sigma)), Sigma: significant(sigma, 2)}, taught
 }
 

@@ -3,6 +3,7 @@ package tune
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -44,6 +45,8 @@ func (r *Result) writeTests(w io.Writer) {
 	table.Flush()
 	if len(r.Changes) == 0 {
 		fmt.Fprintln(w, "\nNothing was changed: what was learnt is no better than the parameters given.")
+	} else if !slices.ContainsFunc(r.Changes, func(c Change) bool { return c.Sigma == 0 }) {
+		fmt.Fprintln(w, "\nThe noise levels are left as given: the learnt ones are no better.")
 	}
 }
 

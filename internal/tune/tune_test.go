@@ -166,6 +166,21 @@ func TestARestMeasuresAnIMUWithoutAMap(t *testing.T) {
 	}
 }
 
+func TestAStuckGyroIsNoBias(t *testing.T) {
+	scenario := room()
+	scenario.Drive.Moves[0].For, scenario.Detectors = 60, nil
+	given, drive, _ := simulate(t, scenario)
+	given.Setup.Estimator.Map = nil
+	for _, m := range drive {
+		if imu, ok := m.Reading.(*localization.IMU); ok {
+			imu.YawRate = 0.02
+		}
+	}
+	if got := number(run(t, given, drive).Set, "imu.gyro_bias"); got != 0 {
+		t.Errorf("gyro_bias is %g", got)
+	}
+}
+
 func TestARestMeasuresANoisySensor(t *testing.T) {
 	scenario := room()
 	scenario.Duration, scenario.Drive.Moves[0].For, scenario.Detectors[0].RangeNoise = 60, 10, 0.1
