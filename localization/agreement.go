@@ -1,12 +1,18 @@
 package localization
 
-import "time"
+import (
+	"math"
+	"time"
+)
 
 // agreementSpan is the interval over which motion sensors are compared: long enough to swamp the jitter of their stamps.
 const agreementSpan = time.Second
 
 // agreementGate is the squared number of standard deviations beyond which a disagreement is slip, and teaches nothing.
 const agreementGate = 16
+
+// straightTurn is the most that a robot turns within agreementSpan, in rad, while it counts as driving straight.
+const straightTurn = 0.08
 
 // checkAgreement calibrates the motion sensors against each other: two accounts of one motion differ only by their errors.
 // This is how a gyro's bias is learnt without landmarks.
@@ -40,7 +46,7 @@ func (f *filter) wheelSpeedChange(from, to Time, into *channel) bool {
 	}
 	span := stepLength.Seconds()
 	change := f.value(f.wheels.speedScale) * (after.moved[forward] - before.moved[forward]) / span
-	into.begin(change, (before.doubt[forward]+after.doubt[forward])/(span*span)+square(0.2*change))
+	into.begin(change, (before.doubt[forward]+after.doubt[forward]+2*track.jitter[forward]*span)/(span*span)+square(0.2*change))
 	return true
 }
 
@@ -48,6 +54,14 @@ func (f *filter) wheelSpeedChange(from, to Time, into *channel) bool {
 func (f *filter) reconcile(a, b *channel) {
 	h := &f.scratch.sparse
 	h.clear(1)
+	// Wheels skid in turns in ways that no calibration describes. There they learn from a gyro, and teach it nothing.
+	if a.slips != b.slips && max(math.Abs(a.value), math.Abs(b.value)) > straightTurn {
+		gyro := a
+		if a.slips {
+			gyro = b
+		}
+		gyro.noise.variance, gyro.terms = gyro.doubt(&f.belief), 0
+	}
 	a.columns(h, [maxRows]float64{1})
 	b.columns(h, [maxRows]float64{-1})
 	spread := f.belief.project(h)

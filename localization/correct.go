@@ -28,14 +28,8 @@ type assessment struct {
 // assess linearizes the current problem, and describes its innovation in the current update.
 func (f *filter) assess() (a assessment) {
 	p, b := &f.problem, &f.belief
-	rows, columns := p.h.rows, p.h.columns
-	var value [maxRows]float64
-	var unexplained square3
-	if f.unscented != nil {
-		value, unexplained = f.unscented.measurement(b, p, p.h.state[:columns], p.inputs[:columns], p.h.weight[:columns])
-	} else {
-		value = f.linearizeAtPivot()
-	}
+	rows := p.h.rows
+	value, unexplained := f.linearizeAtPivot()
 	a.spread = b.project(&p.h)
 	for r := range rows {
 		for c := range rows {
@@ -91,17 +85,32 @@ func (f *filter) awayFromPivot(reach float64) (away [poseStates]float64) {
 
 // linearizeAtPivot is the problem's linearize, about a pose that stays put through one reading, and for as long as the robot
 // does. Jacobians that followed every small correction would seem to reveal calibration that the readings do not.
-func (f *filter) linearizeAtPivot() [maxRows]float64 {
+func (f *filter) linearizeAtPivot() (value [maxRows]float64, unexplained square3) {
 	p, away := &f.problem, f.awayFromPivot(pivotLeash)
 	for i, by := range away {
 		p.inputs[i] -= by
 	}
-	value := motion(p.linearize())
-	for i, by := range away {
-		value = value.plus(motion(p.h.weight[i]).times(by))
+	if columns := p.h.columns; f.unscented != nil {
+		value, unexplained = f.unscented.measurement(&f.belief, p, p.h.state[:columns], p.inputs[:columns], p.h.weight[:columns])
+	} else {
+		value = p.linearize()
 	}
-	return value
+	for r := range value {
+		value[r] += p.h.weight[stateX][r]*away[stateX] + p.h.weight[stateY][r]*away[stateY] + p.h.weight[stateYaw][r]*away[stateYaw]
+	}
+	return value, unexplained
 }
+
+// carryLever follows a reading's corrections. An error of heading swings the pose about the landmarks, and moving that lever
+// along with the position keeps the filter from learning what one landmark cannot tell it (Barrau and Bonnabel's invariant EKF).
+func (f *filter) carryLever(before Pose) {
+	lever := &f.scratch.sparse
+	lever.clear(2)
+	lever.add(stateYaw, [maxRows]float64{invariant * (before.Y - f.value(stateY)), invariant * (f.value(stateX) - before.X)})
+	f.belief.shear(stateX, lever)
+}
+
+var invariant = 1.0
 
 func (f *filter) learnWhiteNoise(a *assessment) {
 	p := &f.problem

@@ -64,6 +64,7 @@ type core struct {
 	lastAgreement Time
 	// surveyVariance is that of the landmarks in recent use, in m². Whatever they share, no sighting can reveal.
 	surveyVariance float64
+	suspicions     int  // how many of suspects.tainting the belief has been cleared of
 	pivot          Pose // where readings are linearized
 	// headingFromBearings is set while a landmark sensor's mount is what defines the base's heading.
 	headingFromBearings bool
@@ -84,7 +85,7 @@ func newFilter(config Config) *filter {
 	if f.slip == 0 {
 		f.slip, f.lead = f.addState(0, 0), f.addState(0, 0)
 	}
-	if f.global && config.AdaptiveNoise {
+	if (f.global || f.hasCompass) && config.AdaptiveNoise {
 		f.witnesses.first = f.belief.size()
 		for range channels {
 			f.addState(0, 0)

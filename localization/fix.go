@@ -164,12 +164,16 @@ func (s *fixSensor) fuse(o *observation, t *timing, weight float64) Verdict {
 	if verdict != Used {
 		return verdict
 	}
+	if s.settings.silent { // whoever opts in to a compass takes it at its word
+		f.witnesses.judge()
+		return Used
+	}
 	wander := f.mix(s.drift, 1, 0)
 	first, end := o.fix.rows()
 	for _, state := range s.lasting[first:end] {
 		f.learn(&wander, f.stateEvidence(state, 1, weight))
 	}
-	if o.fix.hasYaw && !s.settings.silent {
+	if o.fix.hasYaw {
 		f.core.now.headingFromBearings = false
 	}
 	return Used

@@ -9,7 +9,7 @@ import (
 type IMUConfig struct {
 	AbsoluteYaw bool `param:"absolute_yaw" help:"Fuse the IMU's orientation as a heading in the map."`
 
-	GyroNoise        float64 `param:"gyro_noise" unit:"rad/√s" range:"0.0000001,10" live:"true" help:"Random error in heading after 1 s, beyond the jitter of the readings."`
+	GyroNoise        float64 `param:"gyro_noise" unit:"rad/√s" range:"0.0000001,10" live:"true" help:"Random error in heading after 1 s, unless the readings' jitter shows more."`
 	GyroNoiseInTurns float64 `param:"gyro_noise_in_turns" unit:"rad/√rad" range:"0.0000001,10" live:"true" help:"Random error in heading after turning 1 rad."`
 	YawNoise         float64 `param:"yaw_noise" unit:"rad" range:"0.000001,10" live:"true" help:"Error of an absolute yaw whose message states none."`
 
@@ -49,6 +49,7 @@ type imu struct {
 
 func (c *IMUConfig) newSensor(f *filter, index int) sensor {
 	s := &imu{motionSensor: motionSensor{filter: f, index: index}, config: *c}
+	f.checkpoints.parts = append(f.checkpoints.parts, &s.steady)
 	if c.AbsoluteYaw {
 		s.compass = newFixSensor(f, index, compassSettings(c))
 		f.hasCompass = true
@@ -131,15 +132,16 @@ func (s *imu) increment(from, to Time, into *increment) bool {
 		return false
 	}
 	f, span := s.filter, to.secondsSince(from)
-	sure := p.moved[turn] - f.value(s.bias)*span
-	if !s.track.standsOut(turn, sure, span, f.belief.variance(s.bias)*span*span) {
+	s.reported[turn] = p.moved[turn] - f.value(s.bias)*span
+	sure := s.steady.now.sure(&s.track, turn, s.reported[turn], span)
+	if square(sure) < standOut*f.belief.variance(s.bias)*span*span {
 		sure = 0
 	}
 	s.calibrate(&p.moved, span)
 	into[forward].known, into[sideways].known = false, false
 	about := &into[turn]
-	about.begin(p.moved[turn], p.doubt[turn]+p.stated[turn]*f.unlearnt(&s.noise))
-	f.include(&about.noise, &s.noise, span, math.Abs(sure))
+	about.begin(p.moved[turn], p.doubt[turn])
+	s.addNoise(&about.noise, turn, &p, span, &s.noise, span, math.Abs(sure))
 	about.depend(s.scale, sure)
 	about.depend(s.bias, -f.value(s.scale)*span)
 	return true
@@ -152,7 +154,7 @@ func (s *imu) speedChange(from, to Time, into *channel) bool {
 		return false
 	}
 	span := to.secondsSince(from)
-	into.begin(p.moved[forward], p.doubt[forward]+accelerationNoise*span)
+	into.begin(p.moved[forward], p.doubt[forward]+(s.track.jitter[forward]+accelerationNoise)*span)
 	into.add(s.filter, s.accelerationBias, -span)
 	return true
 }

@@ -75,12 +75,12 @@ func (s *landmarkSensor) join(sighting *Sighting) {
 		s.offset = learn("time_offset", "s", c.TimeOffset)
 	}
 	if sighting.HasRange && s.ranging.calibration == nil {
-		scale, growth := c.RangeScale, c.RangeGrowth
+		scale, offset, growth := c.RangeScale, c.RangeOffset, c.RangeGrowth
 		if f.survey != nil && f.survey.rangesSetScale {
-			scale.Sigma, growth.Sigma = 0, 0
+			scale.Sigma, offset.Sigma, growth.Sigma = 0, 0, 0
 		}
 		s.ranging.calibration = []int{
-			learn("range_scale", "", scale), learn("range_offset", "m", c.RangeOffset),
+			learn("range_scale", "", scale), learn("range_offset", "m", offset),
 			learn("depth_share", "", c.DepthShare), learn("range_growth", "1/m", growth), learn("range_tilt", "", c.RangeTilt),
 		}
 		s.ranging.white = [2]int{white("range_noise", "m", &c.RangeNoise), white("range_noise_share", "", &c.RangeNoiseShare)}
@@ -273,6 +273,10 @@ func (s *landmarkSensor) fuse(e *event, o *observation, t *timing) Verdict {
 		f.suspects.weigh(f, s, o, &a)
 	}
 	if f.suspects.holds(o.landmark) {
+		if core := &f.core.now; core.suspicions != f.suspects.tainting {
+			core.suspicions = f.suspects.tainting
+			f.shakeOff(o.landmark)
+		}
 		return Suspected
 	}
 	verdict := f.fuse(&a, &s.gates)

@@ -55,6 +55,20 @@ func (f *filter) fillLayout() {
 	}
 }
 
+// unlearn doubts all calibration and noise again, because it was learnt against something false.
+// The values stay where they are until readings move them, so nothing jumps.
+func (f *filter) unlearn() {
+	for i, t := range f.layout.terms {
+		if t.name != "" && f.belief.variance(i) > 0 {
+			*f.belief.at(i, i) += square(t.given.Sigma) + square(f.value(i)-t.given.Value)
+		}
+	}
+	for i := range f.levels.now {
+		l, start := &f.levels.now[i], f.layout.levels[i].start()
+		l.variance, l.information = math.Sqrt(l.variance*start.variance), start.information
+	}
+}
+
 // driftCalibration lets each calibration's variance creep back towards its prior's, and never past it.
 func (f *filter) driftCalibration(elapsed float64) {
 	for i := range f.layout.terms {

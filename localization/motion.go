@@ -29,9 +29,19 @@ type motionSensor struct {
 	track  track
 	// weight is the sensor's part in each channel of the last blend, and share in that of the last step.
 	weight, share motion
+	steady        rewindable[steady]
+	// reported is the uncalibrated motion in the last increment.
+	reported motion
 }
 
 func (s *motionSensor) sensor() *motionSensor { return s }
+
+// addNoise adds a channel's noise: that of its levels, or what the readings' jitter or the sensor's own claim show, if more.
+func (s *motionSensor) addNoise(n *noise, c int, p *progress, span float64, levels *[2]int, first, second float64) {
+	s.filter.include(n, levels, first, second)
+	floor := max(s.track.jitterOver(c, s.reported[c], span), p.stated[c]*s.filter.unlearnt(levels))
+	n.variance += max(floor-n.part[0]-n.part[1], 0)
+}
 
 // record puts a reading on the track, and rewinds the filter if that changes motion which it has already used.
 func (s *motionSensor) record(stamp Time, reading *Odometry, by integrator) {
@@ -152,6 +162,9 @@ func (f *filter) step(to Time) {
 	core.reckoning.advance(m, &calibration)
 	f.coast.advanced(from, to, moved)
 	for _, source := range f.sources {
+		if s := source.sensor(); s.weight != (motion{}) {
+			s.steady.now.follow(&s.track, &s.reported, span)
+		}
 		source.advanced(from, to, moved)
 	}
 	if elapsed := to.Sub(core.lastAgreement); elapsed >= agreementSpan {

@@ -33,8 +33,8 @@ func DefaultOdometry() *OdometryConfig {
 
 var (
 	speedWanderTime = 10.0 // s
-	// Motors take time to obey, so odometry that echoes the command leads the motion by about this much, in s.
-	commandedLead, commandedLeadSigma = 0.15, 0.2
+	// commandedLeadSigma is the doubt in the lead of odometry that echoes the command, in s. Motors take time to obey.
+	commandedLeadSigma = 0.25
 	// swerveTime is for how long a step in a commanded turn rate counts as turning, in s.
 	swerveTime, commandedTime = 0.5, 0.2
 	// levelFloor is how far below its parameter a learnt standard deviation of motion may fall.
@@ -64,7 +64,7 @@ type odometryMemory struct {
 
 func (c *OdometryConfig) newSensor(f *filter, index int) sensor {
 	o := &odometry{motionSensor: motionSensor{filter: f, index: index}, config: *c}
-	f.checkpoints.parts = append(f.checkpoints.parts, &o.memory)
+	f.checkpoints.parts = append(f.checkpoints.parts, &o.memory, &o.steady)
 	if f.slip == 0 { // the first odometry defines the filter's frame and clock
 		o.slipAngle = f.addCalibration(index, "slip_angle", "rad", c.SlipAngle)
 		f.slip, f.lead = o.slipAngle, f.addCalibration(index, "lead", "s", c.Lead)
@@ -237,12 +237,10 @@ func (o *odometry) increment(from, to Time, into *increment) bool {
 		return false
 	}
 	f, span := o.filter, to.secondsSince(from)
-	var sure motion
-	commanded := o.echo.commanded()
-	for c := range channels {
-		if commanded || o.track.standsOut(c, p.moved[c], span, 0) {
-			sure[c] = p.moved[c]
-		}
+	o.reported = p.moved
+	sure, commanded := p.moved, o.echo.commanded()
+	for c := 0; c < channels && !commanded; c++ {
+		sure[c] = o.steady.now.sure(&o.track, c, p.moved[c], span)
 	}
 	distance, turned := length(sure[forward], sure[sideways]), math.Abs(sure[turn])
 	wander := math.Sqrt(o.wanderAt(p.moved[forward], span).variance)
@@ -252,8 +250,8 @@ func (o *odometry) increment(from, to Time, into *increment) bool {
 			distance += commandedTime * span * min(1, distance/span/0.02)
 			turned += swerveTime * max(p.swerved, 0)
 		}
-		into[c].begin(p.moved[c], p.doubt[c]+p.stated[c]*f.unlearnt(&o.noise[c]))
-		f.include(&into[c].noise, &o.noise[c], distance, turned)
+		into[c].begin(p.moved[c], p.doubt[c])
+		o.addNoise(&into[c].noise, c, &p, span, &o.noise[c], distance, turned)
 		into[c].known = !o.unmeasured[c]
 	}
 	ahead, aside, about := &into[forward], &into[sideways], &into[turn]
@@ -287,9 +285,6 @@ func (o *odometry) advanced(from, to Time, moved motion) {
 	if !memory.leadWidened && o.echo.commanded() && o.slipAngle == f.slip && f.layout.terms[f.lead].given.Sigma > 0 {
 		memory.leadWidened = true
 		*f.belief.at(f.lead, f.lead) += square(commandedLeadSigma)
-		if f.global && f.layout.terms[f.lead].given.Value == 0 {
-			f.belief.mean.now[f.lead] += commandedLead
-		}
 	}
 }
 

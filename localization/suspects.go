@@ -16,6 +16,7 @@ type suspects struct {
 	vouchers  [2]voucher
 	objector  int
 	objection bool
+	tainting  int  // landmarks that were suspected only after the filter had used them while they disagreed
 	several   bool // more than one landmark has disagreed since one last fitted
 }
 
@@ -26,6 +27,7 @@ type voucher struct {
 
 type record struct {
 	sightings int
+	fused     int     // of those that disagree
 	misfit    float64 // running share of sightings that disagree
 	// x and y are the running mean of where it is seen less where the map has it, and scatter is their variance.
 	x, y, scatter float64
@@ -39,7 +41,7 @@ func (s *suspects) holds(landmark int) bool {
 // forgive clears all suspicion, when it turns out that the pose was at fault.
 func (s *suspects) forgive() {
 	clear(s.records)
-	*s = suspects{records: s.records}
+	*s = suspects{records: s.records, tainting: s.tainting}
 }
 
 var suspectGate = 6.0
@@ -81,9 +83,25 @@ func (s *suspects) weigh(f *filter, sensor *landmarkSensor, o *observation, a *a
 		at, landmark := f.belief.pose().Compose(f.problem.timing.shift).Compose(sensor.seenAt(o)), &f.config.Map.landmarks[o.landmark]
 		dx, dy = at.X-landmark.X, at.Y-landmark.Y
 	}
-	if within(maxCoordinate, dx, dy) {
-		s.records[o.landmark].add(dx, dy, misfit)
+	if !within(maxCoordinate, dx, dy) {
+		return
 	}
+	r := &s.records[o.landmark]
+	if misfit && a.nis < sensor.gates[rows] && !r.suspected {
+		r.fused++
+	}
+	if r.add(dx, dy, misfit); r.suspected && r.fused > suspicionSightings/3 {
+		s.tainting, r.fused = s.tainting+1, 0
+	}
+}
+
+// shakeOff undoes what a landmark did to the belief before it was suspected.
+func (f *filter) shakeOff(landmark int) {
+	r := &f.suspects.records[landmark]
+	pull := (r.x*r.x + r.y*r.y) / 4
+	*f.belief.at(stateX, stateX) += pull
+	*f.belief.at(stateY, stateY) += pull
+	f.unlearn()
 }
 
 func (r *record) add(dx, dy float64, misfit bool) {

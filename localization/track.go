@@ -200,20 +200,17 @@ func (t *track) between(from, to Time, p *progress) bool {
 	t.addDoubt(p, 1, to)
 	t.addDoubt(p, -1, from)
 	for c := range channels {
-		// What a sensor states of its noise includes the jitter, which is measured.
-		p.doubt[c], p.stated[c] = max(p.doubt[c], 0)+t.jitter[c]*span, max(p.stated[c]-t.jitter[c]*span, 0)
+		p.doubt[c], p.stated[c] = max(p.doubt[c], 0), max(p.stated[c], 0)
 	}
 	return true
 }
 
-// standsOut reports whether a motion is larger than the jitter, and a further variance, could make it. Calibration learns
-// from such motion alone, since noise taken for motion would drag every scale towards zero.
-func (t *track) standsOut(c int, moved, span, variance float64) bool {
-	jitter := t.jitter[c] * span
-	if t.jitterSeen < 20 { // not yet known well
-		jitter *= 4
+// jitterOver is the variance that jitter gives a motion. Readings that say nothing moved have none.
+func (t *track) jitterOver(c int, moved, span float64) float64 {
+	if moved == 0 {
+		return 0
 	}
-	return square(moved) > standOut*(jitter+variance)
+	return t.jitter[c] * span
 }
 
 // addUnseenDoubt adds sign times the variance of the motion in an interval through which a rate was only assumed.
@@ -222,8 +219,6 @@ func addUnseenDoubt(doubt *motion, sign, interval float64) {
 		doubt[c] += sign * square(unseenAcceleration[c]*interval*interval/4)
 	}
 }
-
-var standOut = 16.0
 
 // A rate that leaps by more than spikeStep plus spikeAcceleration times its interval is a glitch.
 var spikeStep, spikeAcceleration = motion{2, 2, 3}, motion{20, 20, 30}

@@ -3,6 +3,8 @@ package localization
 import (
 	"math"
 	"time"
+
+	"landmark_ekf/localization/kalman"
 )
 
 var (
@@ -31,6 +33,9 @@ type watch struct {
 	why        finding
 	nextSearch Time
 
+	// A given pose is audited until two landmarks, or a search, bear it out. Ranges or fixes alone would bend to a wrong one.
+	audited   bool
+	witness   int // one more than the index of the last landmark that fitted
 	contacted bool
 	contact   reckoning // at the last correction
 	contactAt Time
@@ -57,6 +62,7 @@ func (w *watchdog) state(now Time) State {
 // round tallies the verdicts on one reading.
 type round struct {
 	fusable               bool
+	before                Pose
 	used, refused, strays int
 }
 
@@ -64,7 +70,7 @@ func (w *watchdog) beginRound(fusable bool) round {
 	if m := &w.memory.now; m.contacted && w.filter.core.now.reckoning.yawVariance-m.contact.yawVariance > square(lenientYaw) {
 		m.wary = 3
 	}
-	return round{fusable: fusable}
+	return round{fusable: fusable, before: w.filter.belief.pose()}
 }
 
 // leniency widens the gates after a stretch of dead reckoning, whose errors have heavier tails than any sensor's.
@@ -97,7 +103,11 @@ func (w *watchdog) hear(r *round, o *observation, t *timing, verdict Verdict) {
 	default:
 		return
 	}
-	if !r.fusable || m.discord > 0.1 || r.refused > 0 {
+	if verdict == Used && (o.sighting.isPoint() || o.fix.hasYaw) {
+		m.audited = m.audited && o.sighting.isPoint() && (m.witness == 0 || m.witness == o.landmark+1)
+		m.witness = o.landmark + 1
+	}
+	if !r.fusable || m.audited || m.discord > 0.1 || r.refused > 0 {
 		w.addClue(o, t, verdict == Used)
 	}
 }
@@ -115,17 +125,20 @@ func (w *watchdog) endRound(r *round) {
 	if r.used > 0 {
 		m.contacted, m.contact, m.contactAt = true, f.core.now.reckoning, now
 		m.refusals, m.several, m.loosened, m.wary = 0, false, 0, max(m.wary-1, 0)
+		f.carryLever(r.before)
 		f.witnesses.judge()
 	} else if r.refused > 0 {
 		w.allowForSlip()
 	}
-	if r.fusable && m.discord <= 0.1 {
+	if r.fusable && !m.audited && m.discord <= 0.1 {
 		w.clues.now = w.clues.now[:0]
 	}
-	if (!r.fusable || m.discord > 0.5) && now >= m.nextSearch {
+	if (!r.fusable || m.audited || m.discord > 0.5) && now >= m.nextSearch {
 		w.seek(r.fusable)
 	}
-	if w.located() && m.several && m.refusals >= 6 && (now.Sub(m.firstRefusal) > lostTimeout || !m.contacted) && f.survey == nil {
+	// A given pose that nothing has borne out yet has no credit to lose.
+	overturned := m.several && m.refusals >= 6 && now.Sub(m.firstRefusal) > lostTimeout || !m.contacted && m.refusals >= 5
+	if w.located() && overturned && f.survey == nil {
 		m.state = Lost
 	}
 }
@@ -158,12 +171,17 @@ func (w *watchdog) allowForSlip() {
 func (w *watchdog) seek(havePose bool) {
 	f, m := w.filter, &w.memory.now
 	now := f.core.now.time
-	w.dropStaleClues(havePose)
+	w.dropStaleClues(havePose && !m.audited)
 	found := w.search.run(f, w.clues.now)
 	// A large map is searched less often, so that searching takes a small and fixed share of the time.
 	effort := time.Duration(w.search.work) * time.Microsecond
 	m.why, m.nextSearch = found.finding, now.Add(max(searchInterval, 5*effort, min(40*effort, 2*time.Second)))
-	if havePose {
+	if havePose && m.audited && found.finding == unique {
+		if m.audited = false; w.bearsOut(&found) {
+			return
+		}
+		f.unlearn()
+	} else if havePose {
 		agreed := 0.0
 		for i := range w.clues.now {
 			if c := &w.clues.now[i]; c.agreed {
@@ -187,6 +205,19 @@ func (w *watchdog) seek(havePose bool) {
 	case contradictory:
 		w.clues.now = append(w.clues.now[:0], w.clues.now[min(1, len(w.clues.now)):]...)
 	}
+}
+
+// bearsOut reports whether a pose that was found is the filter's own.
+func (w *watchdog) bearsOut(found *searchResult) bool {
+	own := w.filter.belief.poseBelief()
+	pose := w.filter.belief.pose()
+	miss := reduced{
+		rows: poseStates, byPose: square3{{1}, {1: 1}, {2: 1}},
+		innovation: [maxRows]float64{found.pose.X - pose.X, found.pose.Y - pose.Y, kalman.WrapAngle(found.pose.Yaw - pose.Yaw)},
+		own:        [maxRows]float64{found.covariance[0][0], found.covariance[1][1], found.covariance[2][2]},
+	}
+	nis, _ := own.absorb(&miss)
+	return nis < 14
 }
 
 func (w *watchdog) noteStart(found *searchResult) {
@@ -233,6 +264,7 @@ func (w *watchdog) correct(e *event) {
 		h.clear(1)
 		h.add(f.slip, [maxRows]float64{1})
 		f.belief.shear(stateYaw, h)
+		w.memory.now.audited = f.global && f.survey == nil
 		return
 	}
 	state := Lost
