@@ -3,6 +3,7 @@ package sim
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 
 	"landmark_ekf/localization"
@@ -28,7 +29,7 @@ func (p *post) position(t float64) complex128 {
 
 // plant returns the real landmarks and their map, which is nil when it would be empty.
 func plant(s *Scenario) ([]post, *localization.Map, error) {
-	all := append(s.Landmarks.List[:len(s.Landmarks.List):len(s.Landmarks.List)], s.Landmarks.scattered(newRandom(s.Seed, "scatter"))...)
+	all := slices.Concat(s.Landmarks.List, s.Landmarks.scattered(newRandom(s.Seed, "scatter")))
 	survey := newRandom(s.Seed, "survey")
 	posts, index := make([]post, len(all)), make(map[int]int, len(all))
 	var mapped []localization.Landmark

@@ -126,14 +126,14 @@ func ExampleExtended() {
 
 		check(linear.Predict(kalman.LinearMotion{Transition: smallSwing, Noise: draught}))
 		must(linear.Update(angleOnly, reading))
-		linearError += math.Pow(linear.Mean[0]-truth[0], 2) / steps
+		linearError = math.Hypot(linearError, linear.Mean[0]-truth[0])
 
 		check(extended.Predict(swing, draught))
 		must(extended.Update(angle, reading))
-		extendedError += math.Pow(extended.Mean[0]-truth[0], 2) / steps
+		extendedError = math.Hypot(extendedError, extended.Mean[0]-truth[0])
 	}
-	fmt.Printf("linear:   off by %.2f rad, claims %.2f\n", math.Sqrt(linearError), linear.Sigma(0))
-	fmt.Printf("extended: off by %.2f rad, claims %.2f\n", math.Sqrt(extendedError), extended.Sigma(0))
+	fmt.Printf("linear:   off by %.2f rad, claims %.2f\n", linearError/math.Sqrt(steps), linear.Sigma(0))
+	fmt.Printf("extended: off by %.2f rad, claims %.2f\n", extendedError/math.Sqrt(steps), extended.Sigma(0))
 	// Output:
 	// linear:   off by 0.99 rad, claims 0.01
 	// extended: off by 0.01 rad, claims 0.01
