@@ -48,7 +48,6 @@ type command interface{ Run() error }
 type namedCommand struct {
 	name, summary string
 	command       command
-	tags          []string
 }
 
 var commands []namedCommand
@@ -56,17 +55,15 @@ var commands []namedCommand
 // helpOrder lists the commands as --help shows them. Others follow.
 var helpOrder = []string{liveCommand, "ros1", "replay", "check", "tune", "survey", "simulate"}
 
-// addCommand adds a command, from an init function. Tags are kong's, such as `passthrough:""`.
-func addCommand(name, summary string, c command, tags ...string) {
-	commands = append(commands, namedCommand{name, summary, c, tags})
+// addCommand adds a command, from an init function.
+func addCommand(name, summary string, c command) {
+	commands = append(commands, namedCommand{name, summary, c})
 }
 
 // usageError is a mistake in the command line itself.
 type usageError struct{ error }
 
 func (e usageError) Unwrap() error { return e.error }
-
-func usageErrorf(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
 func main() { os.Exit(run(os.Args[1:])) }
 
@@ -109,7 +106,7 @@ func newParser() (*kong.Kong, error) {
 	rank := func(c namedCommand) uint { return uint(slices.Index(helpOrder, c.name)) } // -1 sorts last
 	slices.SortStableFunc(commands, func(a, b namedCommand) int { return cmp.Compare(rank(a), rank(b)) })
 	for _, c := range commands {
-		options = append(options, kong.DynamicCommand(c.name, c.summary, "", c.command, c.tags...))
+		options = append(options, kong.DynamicCommand(c.name, c.summary, "", c.command))
 	}
 	return kong.New(&root, options...)
 }

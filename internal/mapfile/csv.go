@@ -49,7 +49,7 @@ const maxExactDigits = 11
 func asText(id string) string {
 	digits := strings.TrimPrefix(id, "-")
 	isExact := digits != "" && len(digits) <= maxExactDigits && strings.Trim(digits, "0123456789") == ""
-	if isSummary(id) || id != "" && !isExact && strings.Contains("=+-@#.0123456789"+textMark, id[:1]) {
+	if isSummary(id) || id != "" && !isExact && strings.ContainsAny(id[:1], "=+-@#.0123456789"+textMark) {
 		return textMark + id
 	}
 	return id

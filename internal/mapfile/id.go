@@ -19,7 +19,7 @@ var (
 func ID(text string) string {
 	text = strings.TrimSpace(text)
 	switch {
-	case text == "", !strings.Contains("+-0123456789", text[:1]), text[0] != '0' && strings.Trim(text, "0123456789") == "":
+	case text == "", !strings.ContainsAny(text[:1], "+-0123456789"), text[0] != '0' && strings.Trim(text, "0123456789") == "":
 		return text
 	case wholeID.MatchString(text):
 		digits := strings.TrimLeft(text, "+-0")

@@ -221,7 +221,8 @@ func (s *Set) isHarmless(e entry) bool {
 		return true
 	}
 	isEmpty := e.value.Kind == yaml.MappingNode || yamlfile.IsNull(e.value)
-	return isEmpty && (e.name == "" || slices.ContainsFunc(s.parameters, func(p Parameter) bool { return strings.HasPrefix(p.Name, e.name+".") }))
+	heading := e.name + "."
+	return isEmpty && slices.ContainsFunc(s.parameters, func(p Parameter) bool { return strings.HasPrefix(p.Name, heading) })
 }
 
 // explainUnknown says what is wrong with an undeclared entry, and whether it may be meant for another node.

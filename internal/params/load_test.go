@@ -177,7 +177,7 @@ func aliasBomb() string {
 func TestMistakesNameTheirPlaceAndRemedy(t *testing.T) {
 	for text, want := range map[string]string{
 		section + "    landmark_mpa: m.csv\n":                    `p.yaml:3: unknown parameter "landmark_mpa"; did you mean landmark_map?`,
-		"/**:\n  ros__parameters:\n    intial_pose: [0,0,0]\n":   "did you mean initial_pose?",
+		"/**:\n  ros__parameters:\n    initial_pos: [0,0,0]\n":   "did you mean initial_pose?",
 		section + "    sensors:\n      imu:\n        topik: a\n": `p.yaml:5: unknown parameter "sensors.imu.topik"; did you mean sensors.imu.topic?`,
 		section + "    sensors.odom.history: 2\n":                "did you mean history?",
 		section + "    absolute_yaw: true\n":                     "did you mean sensors.imu.absolute_yaw?",

@@ -62,7 +62,7 @@ func (f *flattener) walk(at entry, keys []string) error {
 		return nil
 	}
 	for key, value := range yamlfile.Pairs(at.value) {
-		below, path := at, append(keys[:len(keys):len(keys)], key.Value)
+		below, path := at, append(slices.Clip(keys), key.Value)
 		below.value = value
 		if at.origin.Line > 0 {
 			below.origin.Line = key.Line

@@ -172,7 +172,7 @@ func decodeList(t Type, n *yaml.Node) (Value, error) {
 func parseScalar(text string) *yaml.Node {
 	text = strings.TrimSpace(text)
 	var document yaml.Node
-	if text != "" && strings.Contains(`[{"'!`, text[:1]) && yaml.Unmarshal([]byte(text), &document) == nil && len(document.Content) == 1 {
+	if text != "" && strings.ContainsAny(text[:1], `[{"'!`) && yaml.Unmarshal([]byte(text), &document) == nil && len(document.Content) == 1 {
 		return document.Content[0]
 	}
 	return &yaml.Node{Kind: yaml.ScalarNode, Value: text}

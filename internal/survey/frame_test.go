@@ -1,7 +1,9 @@
 package survey_test
 
 import (
+	"math"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -134,6 +136,26 @@ func TestTheMapIsInTheFrameOfWhatLocalizedTheRobot(t *testing.T) {
 				t.Errorf("%d landmarks, in the frame %s", len(found), result.Frame)
 			}
 		})
+	}
+}
+
+func TestAGivenMapInAnotherFrameIsNeverMixedWithIt(t *testing.T) {
+	scenario := hall()
+	scenario.Pose = sim.DefaultPoseFixes()
+	path, truth := record(t, scenario, amcl(20, true))
+	given := slices.Clone(truth.Landmarks()[:8])
+	for i := range given {
+		given[i].X += 3
+	}
+	setup := node.DefaultSetup()
+	setup.Estimator.Map = must(localization.NewMap(given))
+	result := must(must(survey.Open(path, setup, survey.Options{})).Run())
+	if found, actual := pairs(result.Map(), truth); result.Frame != "that of the given map" || math.Abs(real(mean(found)-mean(actual))-3) > 0.05 {
+		t.Errorf("the frame is %s, and the map is off by %v", result.Frame, mean(found)-mean(actual))
+	}
+	setup.Sensors = append(setup.Sensors, must(node.NewSensor("pose", adapter.Pose)))
+	if _, err := must(survey.Open(path, setup, survey.Options{})).Run(); err == nil || !strings.Contains(err.Error(), "their frames differ") {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -2,7 +2,7 @@
 //
 // It chooses the map's frame and words the result; localization.Survey places the landmarks. The frame is the first of:
 // a pose or GNSS sensor's, the map frame of a transform that another localizer published, the given map's,
-// that of the initial pose, and the odometry's.
+// that of the initial pose, and the odometry's. A result never mixes two frames.
 package survey
 
 import (
@@ -95,17 +95,45 @@ func (s *Survey) Run() (*Result, error) {
 	if !s.sighted {
 		return nil, fmt.Errorf("%s: no landmark was sighted, so there is nothing to survey. The bag holds\n  %s", s.Playback.Path, replay.ListTopics(s.Playback.Bag))
 	}
-	config := s.Playback.Setup.EstimatorConfig()
-	result := &Result{Runs: s.runs, Frame: s.chooseFrame(&config), given: config.Map}
-	var err error
-	result.Landmarks, err = localization.Survey(config, s.longest.measurements)
-	if err == nil && !slices.ContainsFunc(result.Landmarks, func(l localization.Surveyed) bool { return l.Sightings > 0 }) {
+	result, err := s.place()
+	if err == nil && result.displaced() && s.fixSensor() == "" && len(s.longest.transform.fixes) > 1 {
+		s.longest.transform = mapTransform{} // it is of another map than the given one
+		result, err = s.place()
+	}
+	switch {
+	case err != nil:
+	case result.displaced() && s.fixSensor() != "":
+		err = fmt.Errorf("most of the given landmarks are over %g m from where sensor %s puts them, so their frames differ; "+
+			"leave out landmark_map, or turn that sensor off", otherFrame, s.fixSensor())
+	case !slices.ContainsFunc(result.Landmarks, func(l localization.Surveyed) bool { return l.Sightings > 0 }):
 		err = errors.New("no landmark could be placed; drive past each one, so that it is seen from several places")
+	default:
+		return result, nil
 	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", s.Playback.Path, err)
+	return nil, fmt.Errorf("%s: %w", s.Playback.Path, err)
+}
+
+func (s *Survey) place() (*Result, error) {
+	config := s.Playback.Setup.EstimatorConfig()
+	frame, fixes := s.chooseFrame(&config)
+	landmarks, err := localization.Survey(config, slices.Concat(s.longest.measurements, fixes))
+	return &Result{Landmarks: landmarks, Frame: frame, Runs: s.runs, given: config.Map}, err
+}
+
+// otherFrame is how far, in m, most given landmarks must move for their map to be in another frame, and not just rough.
+const otherFrame = 0.5
+
+// displaced reports whether the survey's frame is not that of the given map, whose unseen landmarks would then be wrong.
+func (r *Result) displaced() bool {
+	far, near := 0, 0
+	for _, l := range r.Landmarks {
+		if r.moved(l) > otherFrame {
+			far++
+		} else if l.Sightings > 0 && !l.Added {
+			near++
+		}
 	}
-	return result, nil
+	return far > max(near, 1)
 }
 
 func hasSightings(m localization.Measurement) bool {
@@ -113,28 +141,33 @@ func hasSightings(m localization.Measurement) bool {
 	return ok && len(sightings.List) > 0
 }
 
-// chooseFrame gives the estimator the recorded transform where that sets the frame, and names the frame.
-func (s *Survey) chooseFrame(config *localization.Config) string {
-	run, sensors := &s.longest, s.Playback.Setup.Sensors
-	for _, m := range run.measurements {
-		if sensor := &sensors[m.Sensor]; sensor.Kind == adapter.Pose || sensor.Kind == adapter.GNSS {
-			return "that of sensor " + sensor.Name
+// fixSensor names a pose or GNSS sensor that spoke, if any did.
+func (s *Survey) fixSensor() string {
+	for _, m := range s.longest.measurements {
+		if sensor := &s.Playback.Setup.Sensors[m.Sensor]; sensor.Kind == adapter.Pose || sensor.Kind == adapter.GNSS {
+			return sensor.Name
 		}
 	}
-	frames := s.Playback.Node.Frames()
-	switch {
-	case len(run.transform.fixes) > 1:
-		run.measurements = append(run.measurements, run.transform.asSensor(config)...)
-		return frames.Map + ", by the transform in the bag"
+	return ""
+}
+
+// chooseFrame names the frame. Where the recorded transform sets it, it adapts config and returns the transform's fixes.
+func (s *Survey) chooseFrame(config *localization.Config) (frame string, fixes []localization.Measurement) {
+	transform, frames := &s.longest.transform, s.Playback.Node.Frames()
+	switch sensor := s.fixSensor(); {
+	case sensor != "":
+		return "that of sensor " + sensor, nil
+	case len(transform.fixes) > 1:
+		return frames.Map + ", by the transform in the bag", transform.asSensor(config)
 	case config.Map != nil:
-		return "that of the given map"
+		return "that of the given map", nil
 	case config.InitialPose != nil:
-		return "that of initial_pose"
-	case len(run.transform.fixes) == 1:
-		config.InitialPose = &run.transform.start
-		return frames.Map + ", by the fixed transform in the bag"
+		return "that of initial_pose", nil
+	case len(transform.fixes) == 1:
+		config.InitialPose = &transform.start
+		return frames.Map + ", by the fixed transform in the bag", nil
 	}
-	return frames.Odom + ", as it lay at the start of the drive"
+	return frames.Odom + ", as it lay at the start of the drive", nil
 }
 
 // Map returns the landmarks to write.

@@ -9,11 +9,8 @@ import (
 	"strings"
 )
 
-// Limits on the search for the header.
-const (
-	maxTitleRows   = 1000
-	maxHeaderBytes = 64 << 10
-)
+// maxHeaderBytes is how far into a file the header must end.
+const maxHeaderBytes = 128 << 10
 
 // ErrNoHeader says that no row names the columns that are needed.
 var ErrNoHeader = errors.New("no header")
@@ -51,7 +48,7 @@ func topLines(text string) iter.Seq2[string, layout] {
 	return func(yield func(string, layout) bool) {
 		var at layout
 		for line := range strings.Lines(text) {
-			if at.linesAbove == maxTitleRows || len(line) > maxHeaderBytes {
+			if at.offset+len(line) > maxHeaderBytes {
 				return
 			}
 			if strings.TrimSpace(line) != "" && !yield(line, at) {
@@ -104,7 +101,7 @@ func findHeader(text string, columns []Column) (layout, error) {
 		return *commented, nil
 	}
 	if mostFound < 0 {
-		return layout{}, fmt.Errorf("%w: the file has no rows", ErrNoHeader)
+		return layout{}, fmt.Errorf("%w: the file is empty, or starts with a line of over %d kB", ErrNoHeader, maxHeaderBytes>>10)
 	}
 	return layout{}, fmt.Errorf("%w: line %d names no column %s; the first row must name the columns, as in %s",
 		ErrNoHeader, closestLine, strings.Join(closest, ", "), strings.Join(required(columns), ","))
@@ -135,6 +132,7 @@ func (l layout) withHeader(header []string, columns []Column) (layout, error) {
 	var fault error
 	for i, column := range columns {
 		for _, name := range append([]string{column.Name}, column.Aliases...) {
+			name = plainTitle(name)
 			for place, title := range titles {
 				scale, named := column.scaleOf(title, name)
 				bracketed := strings.ContainsAny(header[place], "([")
@@ -164,7 +162,6 @@ func plainTitle(cell string) string {
 
 // scaleOf reports whether a title is the name, alone or before one more word. The scale is 0 if that word is no fitting unit.
 func (c Column) scaleOf(title, name string) (scale float64, named bool) {
-	name = plainTitle(name)
 	if title == name {
 		return 1, true
 	}

@@ -92,7 +92,7 @@ func TestOtherNumbersDecideWhatAMarkMeans(t *testing.T) {
 
 func TestFaultsNameTheirLine(t *testing.T) {
 	for text, want := range map[string]string{
-		"":                          "f.csv: no header: the file has no rows",
+		"":                          "f.csv: no header: the file is empty",
 		"a,1.5\n":                   "line 1 names no column id, x",
 		"title\nid,y\na,1\n":        "line 2 names no column x",
 		"id,x,x\na,1,2\n":           "two columns are named x",
