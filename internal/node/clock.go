@@ -16,9 +16,8 @@ const (
 type clock struct {
 	started   bool
 	driver    Time
-	simulated bool  // /clock has been heard
-	ros       Time  // /clock, else the driver's
-	setBack   event // of the driver's clock, while it is the ROS clock
+	simulated bool // /clock has been heard
+	ros       Time // /clock, else the driver's
 
 	now  moment // passes with ros, and times the sensors
 	real moment // passes with driver, and paces what people read
@@ -29,13 +28,10 @@ func (c *clock) advance(driver Time) {
 	if !c.started {
 		c.started, c.driver = true, driver
 	}
-	passed, back := step(&c.driver, driver)
+	passed, _ := step(&c.driver, driver)
 	c.real += passed
 	if !c.simulated {
 		c.now, c.ros = c.now+passed, c.driver
-		if back > 0 {
-			c.setBack = c.event()
-		}
 	}
 }
 

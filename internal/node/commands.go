@@ -82,7 +82,7 @@ func (n *Node) forgetTime() {
 	n.transforms.newest, n.transforms.sent = 0, 0
 	n.view.rays = n.view.rays[:0]
 	for _, s := range n.sensors {
-		s.timing.heard, s.tally.newest = event{}, 0
+		s.timing.heard, s.timing.reach, s.tally.newest = event{}, 0, 0
 	}
 }
 

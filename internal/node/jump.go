@@ -46,21 +46,11 @@ func (n *Node) votesFor(s *sensor, run *strayRun) bool {
 	return own.count > 0 && n.clock.since(own.at) <= voteLife && (own.last.Sub(run.last)-time.Duration(own.at-run.at)).Abs() <= voteLife
 }
 
-// wasSetBack reports whether the keeper's stamps have just gone back together with the computer's clock.
-// A step of seconds would otherwise pass for late messages.
-func (n *Node) wasSetBack(s *sensor, stamp Time) bool {
-	return n.clock.within(n.clock.setBack, voteLife) && s == n.line.keeper &&
-		n.line.newest.Sub(max(stamp, n.clock.ros)) > clockJitter && n.agreesWithClock(stamp)
-}
-
 // shouldFollow reports whether a sensor's stray stamps are to become the timeline.
 func (n *Node) shouldFollow(s *sensor) bool {
 	run := &s.timing.stray
 	if n.line.keeper == nil {
 		return n.mayFound(s)
-	}
-	if n.wasSetBack(s, run.last) {
-		return true
 	}
 	isLeader := !slices.ContainsFunc(n.ranked[:s.rank], func(better *sensor) bool { return n.votesFor(better, run) })
 	if run.count < jumpEvidence || !isLeader {

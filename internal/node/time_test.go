@@ -169,6 +169,34 @@ func TestBurstsThatArriveFiveSecondsLateAreFusedAtTheirStamps(t *testing.T) {
 	}
 }
 
+func TestMessagesThatWereOvertakenAreFused(t *testing.T) {
+	r := newRig(t)
+	r.run(time.Second)
+	queues := map[string][][]byte{}
+	r.intercept = func(topic string, data []byte) bool {
+		queues[topic] = append(queues[topic], slices.Clone(data))
+		return true
+	}
+	r.run(400 * time.Millisecond)
+	r.intercept = nil
+	r.run(3 * time.Second)
+	for _, topic := range []string{"odom", "imu", "landmarks"} {
+		for _, data := range queues[topic] {
+			r.receive(topic, data)
+		}
+	}
+	r.run(time.Second)
+	for i := range 3 {
+		if r.refused(i, "clock") > 0 {
+			t.Errorf("sensor %d has %+v", i, r.Stats()[i].Refused)
+		}
+	}
+	if stats := r.Stats()[2]; stats.Used < 7*stats.Messages-3 {
+		t.Errorf("the landmarks have %+v", stats)
+	}
+	r.expectOnTrack()
+}
+
 func TestASteadyDelayIsFusedAndPointedOut(t *testing.T) {
 	r := newRig(t)
 	var queue [][]byte
@@ -189,17 +217,21 @@ func TestASteadyDelayIsFusedAndPointedOut(t *testing.T) {
 }
 
 func TestALoopingRecordingStartsOver(t *testing.T) {
-	for words, change := range map[string]func(*rig){"/clock jumped back": withSimTime, "recording loops": asOldBag} {
+	for _, c := range []struct {
+		words  string
+		change func(*rig)
+		length time.Duration
+	}{{"/clock jumped back", withSimTime, 4 * time.Second}, {"recording loops", asOldBag, 12 * time.Second}, {"recording loops", asOldBag, 4 * time.Second}} {
 		restarts := 0
-		r := newRig(t, change, func(r *rig) { r.options.Restart = func() { restarts++; r.poses = nil; clear(r.transforms) } })
+		r := newRig(t, c.change, func(r *rig) { r.options.Restart = func() { restarts++; r.poses = nil; clear(r.transforms) } })
 		start := r.robot
-		r.run(12 * time.Second)
+		r.run(c.length)
 		r.robot, r.driven = start, 0
 		r.run(6 * time.Second)
 		if restarts != 1 {
 			t.Errorf("%d restarts", restarts)
 		}
-		r.expectLoggedOnce(words)
+		r.expectLoggedOnce(c.words)
 		r.expectOnTrack()
 		r.expectRisingStamps()
 		if header, _ := r.lastTransform("odom"); header.Stamp != int64(r.robot.Add(tolerance)) {
@@ -217,7 +249,7 @@ func TestThePoseSurvivesTheSystemClockBeingSet(t *testing.T) {
 		for _, input := range r.inputs["imu"] { // a live driver runs no ticks in between
 			input.Receive(nil, r.now)
 		}
-		r.run(200 * time.Millisecond)
+		r.run(300 * time.Millisecond)
 		r.expectWithin(0.25)
 		if _, odomFromBase := r.lastTransform("base_link"); gap(odomFromBase, r.odomFromBase()) > 0.25 {
 			t.Errorf("set by %v: odom to base is off by %.2f", step, gap(odomFromBase, r.odomFromBase()))

@@ -20,6 +20,8 @@ const (
 	driftTolerance = 3 * time.Second
 	// farOff is the difference beyond which two stamps are on different clocks, and not merely delayed.
 	farOff = 10 * time.Second
+	// A sensor retraces its stamps once they have been retraceLag behind its newest for retraceWait.
+	retraceLag, retraceWait = time.Second, 100 * time.Millisecond
 	// slowestPeriod bounds what one gap adds to a sensor's usual period.
 	slowestPeriod = 2 * time.Second
 )
@@ -38,7 +40,21 @@ type timing struct {
 	previous Time          // the last stamp on the timeline
 	heard    event         // when that came
 	period   time.Duration // the usual step
+	reach    Time          // the newest stamp, but never beyond the timeline
+	behind   event         // since when every stamp has been far behind that
 	stray    strayRun
+}
+
+// retraces reports whether a sensor goes over old stamps again at its own pace, as after a short loop or a clock that was
+// set back. Late messages are different: they come in a burst, or between fresh ones.
+func (t *timing) retraces(stamp Time, at moment) bool {
+	switch lag := t.reach.Sub(stamp); {
+	case lag <= 0, lag <= retraceLag && t.stray.count == 0:
+		t.behind = event{}
+	case !t.behind.happened:
+		t.behind = event{true, at}
+	}
+	return t.behind.happened && time.Duration(at-t.behind.at) >= retraceWait
 }
 
 // horizon returns the newest stamp that a message arriving at a moment could have.
@@ -51,7 +67,7 @@ func (n *Node) judgeStamp(s *sensor, stamp Time) string {
 	if stamp <= 0 {
 		return refusedZeroStamp
 	}
-	if !n.isOnTimeline(s, stamp) {
+	if s.timing.retraces(stamp, s.current.at) || !n.isOnTimeline(s, stamp) {
 		s.timing.stray.extend(stamp, s.current.at)
 		if !n.shouldFollow(s) {
 			return refusedOtherClock
@@ -67,12 +83,13 @@ func (n *Node) judgeStamp(s *sensor, stamp Time) string {
 		t.period += (step - t.period) / 8
 	}
 	t.previous, t.heard, t.stray.count = stamp, event{true, s.current.at}, 0
+	t.reach = max(t.reach, min(stamp, n.line.newest))
 	return ""
 }
 
 func (n *Node) isOnTimeline(s *sensor, stamp Time) bool {
 	switch l := &n.line; {
-	case l.keeper == nil, l.newest.Sub(stamp) > max(n.history, farOff), stamp.Sub(l.newest) > maxClockStep, n.wasSetBack(s, stamp):
+	case l.keeper == nil, l.newest.Sub(stamp) > max(n.history, farOff), stamp.Sub(l.newest) > maxClockStep:
 		return false
 	case !s.isMotion(): // it cannot move the estimator's clock, so the estimator may judge it
 		return stamp.Sub(l.horizon(s.current.at)) <= farOff
