@@ -157,7 +157,7 @@ func (n *Node) sensorStatus(of *sensor, list problems, calibration []localizatio
 		healthy = "nothing received"
 	}
 	s := n.newStatus("sensor "+of.Name, healthy, list, func(p *problem) bool { return p.Sensor == of.index })
-	s.add("topic", "%s", of.Topic)
+	s.add("topic", "%s", n.shown(of.Topic))
 	s.add("messages", "%d", t.messages)
 	if t.messages == 0 {
 		return s

@@ -60,9 +60,12 @@ func TestDeadReckoningIsShown(t *testing.T) {
 }
 
 func TestAConfiguredSensorThatNeverSpeaksIsReported(t *testing.T) {
-	r := newRig(t, func(r *rig) { r.setup.Sensors = append(r.setup.Sensors, must(node.NewSensor("gps", adapter.GNSS))) })
+	r := newRig(t, func(r *rig) {
+		r.setup.Sensors = append(r.setup.Sensors, must(node.NewSensor("gps", adapter.GNSS)))
+		r.options.Resolve = func(topic string) string { return "/robot1/" + topic }
+	})
 	r.run(10 * time.Second)
-	r.expectLoggedOnce("sensor gps", "nothing has come", "sensors.gps.enabled")
+	r.expectLoggedOnce("sensor gps", "nothing has come on the topic /robot1/gps", "sensors.gps.enabled")
 	r.expectStatus("sensor gps", node.Warning, "nothing has come")
 }
 

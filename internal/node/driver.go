@@ -11,6 +11,8 @@ type Time = localization.Time
 // Options connect a node to its driver. Every field may be left out.
 type Options struct {
 	Name string // the node's name, which prefixes its diagnostics
+	// Resolve gives a topic's name after remapping, for messages to the user. nil: names are shown as configured.
+	Resolve func(topic string) string
 
 	// SimTime makes the node subscribe to /clock and keep time by it. The driver still passes its own clock as arrival time.
 	SimTime bool

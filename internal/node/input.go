@@ -27,6 +27,14 @@ func (n *Node) Subscriptions() []Subscription {
 	return list
 }
 
+// shown returns a topic's name as the user's tools list it.
+func (n *Node) shown(topic string) string {
+	if n.options.Resolve == nil {
+		return topic
+	}
+	return n.options.Resolve(topic)
+}
+
 // Input is a connected subscription.
 type Input struct {
 	clock  *clock
@@ -52,7 +60,7 @@ func (n *Node) Connect(subscription Subscription, messageType *msgs.Type) (*Inpu
 
 // Refuse tells the node why a driver cannot read a subscription. A sensor has that problem until Connect succeeds.
 func (n *Node) Refuse(subscription Subscription, reason error) {
-	p := problem{Notice: Notice{Error, CodeRefused, NoSensor, fmt.Sprintf("cannot read %s: %v", subscription.Topic, reason)}, detail: subscription.Topic}
+	p := problem{Notice: Notice{Error, CodeRefused, NoSensor, fmt.Sprintf("cannot read %s: %v", n.shown(subscription.Topic), reason)}, detail: subscription.Topic}
 	if subscription.Sensor != NoSensor {
 		s := n.sensors[subscription.Sensor]
 		p.Notice = s.notice(Error, CodeRefused, "%s", p.Text)
@@ -87,7 +95,7 @@ func (n *Node) decoder(topic string, t *msgs.Type, bind func(*msgs.Binder), use 
 		if err := plan.Read(data); err == nil {
 			use()
 		} else if n.mayLog(subject{CodeRefused, NoSensor, topic}, rarely) {
-			n.logf(Warning, CodeRefused, "a message on %s was refused: %v", topic, err)
+			n.logf(Warning, CodeRefused, "a message on %s was refused: %v", n.shown(topic), err)
 		}
 	}, err
 }

@@ -110,7 +110,7 @@ func (n *Node) awaited() string {
 	var topics []string
 	for _, s := range n.ranked {
 		if s.Kind == adapter.Odometry || n.ranked[0].Kind != adapter.Odometry {
-			topics = append(topics, s.Topic)
+			topics = append(topics, n.shown(s.Topic))
 		}
 	}
 	if len(topics) == 0 {

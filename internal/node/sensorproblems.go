@@ -27,7 +27,7 @@ func (n *Node) findSensorProblems(s *sensor, list *problems) {
 	}
 	if t.messages == 0 {
 		if s.unreadable == nil && s.backlog.isEmpty() && n.isStarted() && n.isMissed(s) {
-			add(CodeSilent, "never", "nothing has come on the topic %s: check its name, or set sensors.%s.enabled to false", s.Topic, s.Name)
+			add(CodeSilent, "never", "nothing has come on the topic %s: check its name, or set sensors.%s.enabled to false", n.shown(s.Topic), s.Name)
 		}
 		return
 	}
@@ -39,7 +39,7 @@ func (n *Node) findSensorProblems(s *sensor, list *problems) {
 	// Landmarks go out of view, and some sources of poses speak only while the robot moves.
 	if silence := n.clock.since(t.heard.at); silence > max(shortSilence, n.patience(s)) {
 		if s.Kind != adapter.Landmarks && s.Kind != adapter.Pose && s.backlog.isEmpty() {
-			add(CodeSilent, "stopped", "nothing has come on the topic %s for %s", s.Topic, span(silence))
+			add(CodeSilent, "stopped", "nothing has come on the topic %s for %s", n.shown(s.Topic), span(silence))
 		}
 		return
 	}
