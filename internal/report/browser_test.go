@@ -34,7 +34,7 @@ func newTab(t *testing.T) tab {
 	t.Cleanup(cancel)
 	ctx, cancel = chromedp.NewContext(ctx)
 	b := tab{t, ctx}
-	b.do(chromedp.EmulateViewport(1200, 1320))
+	b.do(chromedp.EmulateViewport(1200, 1243))
 	console, done := chromedp.Console(ctx), make(chan struct{})
 	go func() {
 		defer close(done)

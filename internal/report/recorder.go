@@ -38,6 +38,7 @@ type Recorder struct {
 	last          pose
 	variances     float64           // of position, summed over the poses
 	reckonedFrom  localization.Pose // mapFromOdom at the first pose of a run
+	tracked       *truth.Scorer     // of the poses that were being corrected
 	anchored      bool
 	spells        []spell
 	timesLost     int
@@ -92,6 +93,7 @@ func Record(options *replay.Options) *Recorder {
 // Watch names the playback that has the recorder's taps, and its truth, which may be nil.
 func (r *Recorder) Watch(playback *replay.Playback, track truth.Track) {
 	r.playback, r.truth, r.sensors = playback, track, make([]sensorLog, len(playback.Setup.Sensors))
+	r.tracked = truth.NewScorer(track)
 }
 
 func (r *Recorder) now() float64 { return r.playback.Elapsed().Seconds() }
@@ -120,6 +122,9 @@ func (r *Recorder) addPose(estimate *localization.Estimate) {
 	r.last = pose{r.now(), *estimate, r.reckonedFrom.Compose(estimate.Continuous)}
 	r.poses.add(uint64(r.poseCount), r.last, maxPoses)
 	r.poseCount++
+	if r.truth != nil && estimate.State == localization.Tracking {
+		r.tracked.Add(*estimate)
+	}
 	r.variances += estimate.Covariance[0][0] + estimate.Covariance[1][1]
 	if r.last.at >= r.nextSnapshot {
 		if key := uint64(r.snapshots); r.calibration.wants(key) {

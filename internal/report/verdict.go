@@ -110,6 +110,9 @@ func (r *Recorder) tellStory(v *verdict, outcome *replay.Outcome) {
 		v.say("It drove by dead reckoning for %s of the time; the longest stretch took %s and began at %.0f s.",
 			percent(outcome.Uncorrected.Seconds()/max(outcome.Posed.Seconds(), 1e-9)),
 			replay.Length(time.Duration((longest.To-longest.From)*1e9)), longest.From)
+		if score := r.tracked.Score(); score.Poses > 0 {
+			v.say("For the rest of the time its error was %s.", distance(score.Position))
+		}
 	} else if r.timesLost+r.jumps == 0 {
 		v.say("Its pose was corrected all the way.")
 	}
