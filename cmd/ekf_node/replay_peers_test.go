@@ -80,7 +80,7 @@ func TestPeersScoreAsTheSummaryDoes(t *testing.T) {
 			before          string
 			want, tolerance float64
 		}{
-			{"truth, over", 100 * score.Coverage, 0.51}, {"  position", score.Position, 1.1e-4}, {"  heading", score.Heading, 1.1e-4},
+			{"truth, over", 100 * score.Coverage, 0.51}, {"\n  position ", score.Position, 1.1e-4}, {"\n  heading ", score.Heading, 1.1e-4},
 			{"claims", score.Spread, 1.1e-4}, {"holds the truth", 100 * score.In95, 0.07},
 		} {
 			var got float64

@@ -90,15 +90,14 @@ func (p *Playback) summarizeSuspects(w io.Writer) {
 		fmt.Fprintln(w)
 	}
 	for _, suspect := range suspects[:min(len(suspects), maxSuspects)] {
-		fmt.Fprintln(w, p.DescribeSuspect(suspect))
+		fmt.Fprintln(w, p.describeSuspect(suspect))
 	}
 	if len(suspects) > maxSuspects {
 		fmt.Fprintf(w, "So do %d more landmarks.\n", len(suspects)-maxSuspects)
 	}
 }
 
-// DescribeSuspect says in a sentence how a landmark disagrees with the map.
-func (p *Playback) DescribeSuspect(suspect localization.Suspect) string {
+func (p *Playback) describeSuspect(suspect localization.Suspect) string {
 	mapped := p.Setup.Estimator.Map.Landmarks()[suspect.Landmark]
 	return fmt.Sprintf("Landmark %s disagrees with the map by %.2f m: %d sightings put it at (%.2f, %.2f), not (%.2f, %.2f).",
 		mapped.ID, math.Hypot(suspect.X-mapped.X, suspect.Y-mapped.Y), suspect.Sightings, suspect.X, suspect.Y, mapped.X, mapped.Y)

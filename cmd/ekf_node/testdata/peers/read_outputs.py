@@ -10,7 +10,8 @@ from pathlib import Path
 from evo.tools import file_interface
 from rosbags.highlevel import AnyReader
 
-TOPICS = {"/ekf_pose", "/ekf_odom", "/tf", "/diagnostics", "/ekf_node/markers", "/ekf_node/path"}
+POSES = {"/ekf_pose", "/ekf_odom"}
+TOPICS = POSES | {"/tf", "/diagnostics", "/ekf_node/markers", "/ekf_node/path"}
 COVARIANCE = {"var_x": 0, "cov_x_y": 1, "cov_x_yaw": 5, "var_y": 7, "cov_y_yaw": 11, "var_yaw": 35}
 
 
@@ -37,9 +38,11 @@ def check_bag(path, rows):
     messages = {}
     with AnyReader([Path(path)]) as reader:
         for connection, _, data in reader.messages():
-            messages.setdefault(connection.topic, []).append(reader.deserialize(data, connection.msgtype))
+            heard = messages.setdefault(connection.topic, [])
+            if len(heard) < 20 or connection.topic in POSES:  # paths are slow to decode
+                heard.append(reader.deserialize(data, connection.msgtype))
     assert set(messages) == TOPICS, set(messages)
-    for topic in ("/ekf_pose", "/ekf_odom"):
+    for topic in POSES:
         for row, message in zip(rows, messages[topic], strict=True):
             stamp, pose = message.header.stamp, message.pose.pose
             check_pose(row, stamp.sec + stamp.nanosec / 1e9, pose.position.x, pose.position.y, pose.orientation.z, pose.orientation.w)
