@@ -183,11 +183,10 @@ func (b *belief) shear(first int, f *sparse) {
 }
 
 // correct applies the measurement that was last projected. With S its innovation covariance, whiten is lower
-// triangular and whitenᵀ·whiten = S⁻¹.
-func (b *belief) correct(h *sparse, whiten *square3, innovation [maxRows]float64) {
+// triangular and whitenᵀ·whiten = S⁻¹. It returns the whitened innovation.
+func (b *belief) correct(h *sparse, whiten *square3, innovation [maxRows]float64) (white [maxRows]float64) {
 	n := b.size()
 	mean := b.mean.now
-	var white [maxRows]float64
 	for r := h.rows - 1; r >= 0; r-- {
 		gain := b.gain[r][:n]
 		w0, w1, w2 := whiten[r][0], whiten[r][1], whiten[r][2]
@@ -207,6 +206,22 @@ func (b *belief) correct(h *sparse, whiten *square3, innovation [maxRows]float64
 	}
 	if b.tape != nil {
 		b.tape.correct(h, whiten, white, &b.gain, n)
+	}
+	return white
+}
+
+// hold takes back what the last correction did to some states, listed in ascending order. Their correlation with the rest
+// stays, as in Schmidt's filter, so the covariance is still true. A tape cannot record this.
+func (b *belief) hold(states []int, rows int, white [maxRows]float64) {
+	for r := range rows {
+		gain := b.gain[r]
+		for k, i := range states {
+			b.mean.now[i] -= gain[i] * white[r]
+			row := b.packed.now[rowStart(i):]
+			for _, j := range states[:k+1] {
+				row[j] += gain[i] * gain[j]
+			}
+		}
 	}
 }
 

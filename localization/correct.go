@@ -8,21 +8,22 @@ import (
 
 var (
 	// softGate is the normalized innovation squared, for each row, beyond which a reading's pull stops growing (Huber).
-	softGate = 3.0
+	softGate = 1.0
 	// teachingGate is that beyond which a refused reading is a blunder, and says nothing of the noise.
 	teachingGate = 40.0
 	// The pivot follows the estimate beyond pivotReach between readings, and beyond pivotLeash within one, in m and rad.
 	pivotReach, pivotLeash  = 0.015, 0.08
 	lenientGate, lenientYaw = 4.0, 0.03
-	huberPower              = 0.5
+	huberPower              = 0.35
 )
 
 // assessment is a problem held against the belief.
 type assessment struct {
-	innovation [maxRows]float64
-	spread     square3 // the innovation's covariance
-	whiten     square3
-	nis        float64 // +Inf where the problem is degenerate
+	innovation      [maxRows]float64
+	spread          square3 // the innovation's covariance
+	whiten          square3
+	nis             float64 // +Inf where the problem is degenerate
+	holdCalibration bool
 }
 
 // assess linearizes the current problem, and describes its innovation in the current update.
@@ -63,12 +64,18 @@ func (f *filter) fuse(a *assessment, g *gates) Verdict {
 	}
 	whiten := a.whiten
 	if excess := a.nis / (softGate * float64(rows)); excess > 1 {
-		damping := math.Pow(excess, -huberPower/2)
+		// The gain shrinks by weight, and the covariance by what such a gain really removes.
+		weight := math.Pow(excess, -huberPower)
+		damping := math.Sqrt(weight * (2 - weight))
+		a.innovation = motion(a.innovation).times(1 / (2 - weight))
 		for r := range rows {
 			whiten[r] = motion(whiten[r]).times(damping)
 		}
 	}
-	b.correct(&p.h, &whiten, a.innovation)
+	white := b.correct(&p.h, &whiten, a.innovation)
+	if a.holdCalibration {
+		b.hold(f.layout.holdable, rows, white)
+	}
 	b.mean.now[stateYaw] = kalman.WrapAngle(b.mean.now[stateYaw])
 	return Used
 }

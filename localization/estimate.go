@@ -12,7 +12,7 @@ const twistSpan = 40 * time.Millisecond
 
 var (
 	// slipAmbiguity is the share of the slip angle that may really be a sensor mounted askew. No drive tells the two apart.
-	slipAmbiguity = 0.3
+	slipAmbiguity = 0.4
 	stampJitter   = 0.01 // s
 )
 
@@ -136,4 +136,4 @@ func (o *outlook) apply(m *marginal) (Pose, Covariance) {
 	return pose, c
 }
 
-var bendShare = 0.5
+var bendShare = 1.0

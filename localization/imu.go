@@ -69,8 +69,7 @@ func (s *imu) retune(config SensorConfig) {
 
 func (s *imu) join() {
 	f, c := s.filter, &s.config
-	s.bias = f.addCalibration(s.index, "gyro_bias", "rad/s", c.GyroBias)
-	f.layout.terms[s.bias].drift = gyroBiasDrift
+	s.bias = f.addBias(s.index, "gyro_bias", "rad/s", c.GyroBias, gyroBiasDrift)
 	s.scale = f.addCalibration(s.index, "gyro_scale", "", c.GyroScale)
 	s.noise = [2]int{
 		f.addLevel(s.index, "gyro_noise", "rad/√s", &c.GyroNoise, motionFloor),
@@ -107,8 +106,7 @@ func (s *imu) accept(stamp Time, reading Reading) {
 	if r.HasAcceleration {
 		rates.Twist.Forward = r.Acceleration
 		if s.accelerationBias == 0 {
-			s.accelerationBias = f.addCalibration(s.index, "acceleration_bias", "m/s²", s.config.AccelerationBias)
-			f.layout.terms[s.accelerationBias].drift = accelerationBiasDrift
+			s.accelerationBias = f.addBias(s.index, "acceleration_bias", "m/s²", s.config.AccelerationBias, accelerationBiasDrift)
 		}
 		if f.accelerometer == nil {
 			f.accelerometer = s

@@ -20,7 +20,7 @@ var (
 	whiteFloor, wanderFloor = 0.02, 0.05
 	// maxLinearYaw is the doubt in heading, in rad, beyond which a bearing is too nonlinear to fuse, and the pose is sought afresh.
 	maxLinearYaw = 0.8
-	sharedWander = 0.3
+	sharedWander = 0.15
 )
 
 // landmarkSensor is the model of a LandmarkConfig.
@@ -279,6 +279,7 @@ func (s *landmarkSensor) fuse(e *event, o *observation, t *timing) Verdict {
 		}
 		return Suspected
 	}
+	a.holdCalibration = slot >= 0 && s.slots.now.slot[slot].view.stale(f.core.now.time, &o.sighting, &f.problem) && !f.manual
 	verdict := f.fuse(&a, &s.gates)
 	if f.survey != nil {
 		f.survey.tally(o.landmark, verdict)

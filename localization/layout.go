@@ -21,6 +21,8 @@ var calibrationDrift = 2e-6
 type layout struct {
 	terms  []term
 	levels []levelSpec
+	// holdable are the calibration states that only a changing view reveals: all but the biases.
+	holdable []int
 }
 
 // addState appends a state of the filter's own, and returns its index.
@@ -36,7 +38,16 @@ func (f *filter) addCalibration(sensor int, name, unit string, given Prior) int 
 	if value, ok := f.inheritedValue(sensor, name); ok {
 		given.Value = value
 	}
-	return f.addTerm(term{sensor, name, unit, given, calibrationDrift})
+	state := f.addTerm(term{sensor, name, unit, given, calibrationDrift})
+	f.layout.holdable = append(f.layout.holdable, state)
+	return state
+}
+
+// addBias is addCalibration for a value that drifts faster, and shows at rest.
+func (f *filter) addBias(sensor int, name, unit string, given Prior, drift float64) int {
+	state := f.addCalibration(sensor, name, unit, given)
+	f.layout.terms[state].drift, f.layout.holdable = drift, f.layout.holdable[:len(f.layout.holdable)-1]
+	return state
 }
 
 func (f *filter) addTerm(t term) int {

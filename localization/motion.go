@@ -40,7 +40,9 @@ func (s *motionSensor) sensor() *motionSensor { return s }
 func (s *motionSensor) addNoise(n *noise, c int, p *progress, span float64, levels *[2]int, first, second float64) {
 	s.filter.include(n, levels, first, second)
 	floor := max(s.track.jitterOver(c, s.reported[c], span), p.stated[c]*s.filter.unlearnt(levels))
-	n.variance += max(floor-n.part[0]-n.part[1], 0)
+	if modelled := n.part[0] + n.part[1]; floor > 2*modelled && s.filter.config.AdaptiveNoise { // both are rough, so a small excess means nothing
+		n.variance += floor - modelled
+	}
 }
 
 // record puts a reading on the track, and rewinds the filter if that changes motion which it has already used.

@@ -7,10 +7,10 @@ package localization
 var (
 	// startInformation is the weight of a given level, and maxInformation that of a learnt one, in independent samples.
 	startInformation  = 4.0
-	motionInformation = 2.0
+	motionInformation = 1.2
 	maxInformation    = 150.0
 	// maxSurprise caps what one sample can teach, in variances, so that outliers do not pass for noise.
-	maxSurprise = 12.0
+	maxSurprise = 20.0
 )
 
 // levelSpec declares a noise level.

@@ -24,10 +24,10 @@ type OdometryConfig struct {
 // DefaultOdometry returns the settings that suit any odometry.
 func DefaultOdometry() *OdometryConfig {
 	return &OdometryConfig{
-		DistanceNoise: 0.015, DistanceNoiseInTurns: 0.01, SidewaysNoise: 0.008, SidewaysNoiseInTurns: 0.005,
-		HeadingNoise: 0.02, HeadingNoiseInTurns: 0.03, SpeedWander: 0.005, SpeedWanderShare: 0.01,
-		SpeedScale: Prior{1, 0.06}, TurnScale: Prior{1, 0.07}, Curvature: Prior{0, 0.04},
-		TurnSlowdown: Prior{0, 0.04}, SlipAngle: Prior{0, 0.04}, Lead: Prior{0, 0.01},
+		DistanceNoise: 0.012, DistanceNoiseInTurns: 0.02, SidewaysNoise: 0.008, SidewaysNoiseInTurns: 0.005,
+		HeadingNoise: 0.01, HeadingNoiseInTurns: 0.016, SpeedWander: 0.005, SpeedWanderShare: 0.015,
+		SpeedScale: Prior{1, 0.06}, TurnScale: Prior{1, 0.07}, Curvature: Prior{0, 0.02},
+		TurnSlowdown: Prior{0, 0.04}, SlipAngle: Prior{0, 0.05}, Lead: Prior{0, 0.01},
 	}
 }
 
@@ -36,7 +36,7 @@ var (
 	// commandedLeadSigma is the doubt in the lead of odometry that echoes the command, in s. Motors take time to obey.
 	commandedLeadSigma = 0.25
 	// swerveTime is for how long a step in a commanded turn rate counts as turning, in s.
-	swerveTime, commandedTime = 0.5, 0.2
+	swerveTime, commandedTime = 1.0, 0.5
 	// levelFloor is how far below its parameter a learnt standard deviation of motion may fall.
 	motionFloor = 0.051
 )

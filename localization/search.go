@@ -2,6 +2,7 @@ package localization
 
 import (
 	"math"
+	"slices"
 
 	"landmark_ekf/localization/kalman"
 )
@@ -37,8 +38,9 @@ var (
 const (
 	clueGate      = 5.0 // normalized innovation squared, for each row, up to which a clue fits
 	maxHypotheses = 8
-	// rivalMargin is by how many clues the best pose must beat any other.
-	rivalMargin = 0.9
+	// rivalMargin is by how many clues the best pose must beat any other. Without ids it needs more, once
+	// a clue that it cannot explain shows that other things stand about.
+	rivalMargin, namelessMargin = 0.9, 1.6
 )
 
 // hypothesis is a pose of the base, now, that explains some clues.
@@ -53,13 +55,14 @@ type hypothesis struct {
 // search finds the poses that explain the clues. It tries every pose that some of them suggest, refines each by robust
 // least squares over all of them, and trusts the best only if it has no rival.
 type search struct {
-	filter *filter
-	clues  []clue
-	total  float64 // their weight
-	best   []hypothesis
-	work   int // evaluations of a clue
-	near   []int
-	pairs  []int
+	filter  *filter
+	clues   []clue
+	total   float64 // their weight
+	best    []hypothesis
+	work    int // evaluations of a clue
+	near    []int
+	pairs   []int
+	claimed []int
 	// pull is, for each state, the gradient of the last fit's cost by that state and the pose.
 	pull  [][maxRows]float64
 	doubt square3 // of the pose that was found, from the clues' own errors
@@ -83,7 +86,7 @@ func (s *search) run(f *filter, clues []clue) searchResult {
 		return searchResult{finding: noClues}
 	}
 	// Any three points fit somewhere in a large map.
-	needed := 0.9
+	needed, margin := 0.9, rivalMargin
 	if !named {
 		needed = float64(min(4, len(f.config.Map.landmarks)))
 	}
@@ -95,7 +98,7 @@ func (s *search) run(f *filter, clues []clue) searchResult {
 	}
 	best := s.best[0]
 	result := searchResult{finding: tooFew, pose: best.pose, support: best.support}
-	if best.support < 0.6*s.total {
+	if best.support < 0.6*s.total || !named && best.support < 0.75*s.total {
 		result.finding = contradictory
 		return result
 	}
@@ -105,9 +108,11 @@ func (s *search) run(f *filter, clues []clue) searchResult {
 	if best.support < 2 && s.onlySightings() {
 		return result
 	}
-	result.finding = unique
+	if result.finding = unique; !named && best.support < s.total {
+		margin = namelessMargin
+	}
 	for _, rival := range s.best[1:] {
-		if rival.score > best.score-rivalMargin {
+		if rival.score > best.score-margin {
 			result.finding = several
 		}
 	}
@@ -212,6 +217,7 @@ func (s *search) fit(h *hypothesis, reach float64, ties bool) (step [maxRows]flo
 		s.pull = append(s.pull[:0], make([][maxRows]float64, f.belief.size())...)
 	}
 	var gradient [maxRows]float64
+	s.claimed = s.claimed[:0]
 	for i := range s.clues {
 		c := &s.clues[i]
 		r, ok := s.evaluate(c, h.pose)
@@ -223,7 +229,7 @@ func (s *search) fit(h *hypothesis, reach float64, ties bool) (step [maxRows]flo
 			misfit += square(r.innovation[row]) / (r.own[row] + r.shared[row]) / (clueGate * float64(r.rows))
 		}
 		weight := 0.0
-		if misfit < 1 {
+		if misfit < 1 && s.firstClaim(i) {
 			h.support, h.score, h.rows, weight = h.support+c.weight(), h.score+c.weight()*(1-misfit), h.rows+r.rows, 1
 		}
 		if reach > 0 {
@@ -247,6 +253,16 @@ func (s *search) fit(h *hypothesis, reach float64, ties bool) (step [maxRows]flo
 		step = apply(&inverse, gradient)
 	}
 	return step
+}
+
+// firstClaim reports whether a clue may count for the landmark that it fits: of points without ids, only one can be it.
+func (s *search) firstClaim(clue int) bool {
+	c := &s.clues[clue]
+	if c.nameless() && slices.Contains(s.claimed, c.landmark) {
+		return false
+	}
+	s.claimed = append(s.claimed, c.landmark)
+	return true
 }
 
 // evaluate holds a clue against a pose. A clue without an id takes the nearest landmark, if there is one.

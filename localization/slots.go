@@ -1,12 +1,14 @@
 package localization
 
+import "landmark_ekf/localization/kalman"
+
 // A landmark seen from one place is wrong in the same way each time. Its lasting errors in range and bearing are
 // Gauss-Markov states, held in a slot for as long as it is among those seen most recently.
 
 const slotCount = 6
 
 // Lasting errors forget themselves over each of these.
-var wanderTime, wanderDistance, wanderTurn = 60.0, 1.0, 1.0 // s, m, rad
+var wanderTime, wanderDistance, wanderTurn = 30.0, 0.8, 0.8 // s, m, rad
 
 var slotHold = 1.0
 
@@ -28,6 +30,27 @@ type slot struct {
 	landmark       int
 	seen           viewpoint
 	reach, bearing float64 // as last read
+	view           view
+}
+
+// staleView is for how long a landmark may look the same before its sightings stop teaching calibration.
+var staleView = 6.0
+
+// view is how a landmark has looked since a given time.
+type view struct {
+	since          Time
+	reach, bearing float64
+}
+
+// stale reports whether the sighting, whose problem is given, shows the landmark as it has long been seen. Such a view holds
+// nothing new about calibration, and noise would only make that wander.
+func (v *view) stale(now Time, sighting *Sighting, p *problem) bool {
+	moved := sighting.HasRange && square(sighting.Range-v.reach) > 25*p.white[0].variance+square(0.05*v.reach)
+	turned := sighting.HasBearing && square(kalman.WrapAngle(sighting.Bearing-v.bearing)) > 25*p.white[p.h.rows-1].variance+square(0.05)
+	if moved || turned {
+		*v = view{now, sighting.Range, sighting.Bearing}
+	}
+	return now.secondsSince(v.since) > staleView
 }
 
 // slots is what a landmark sensor remembers.
@@ -65,7 +88,11 @@ func (s *landmarkSensor) claimSlot(o *observation) (index int, faded float64, re
 	default:
 		return -1, 0, false
 	}
-	memory.slot[index] = slot{true, o.landmark, now, o.sighting.Range, o.sighting.Bearing}
+	kept := &memory.slot[index]
+	if faded > 1 {
+		kept.view = view{since: now.time}
+	}
+	kept.taken, kept.landmark, kept.seen, kept.reach, kept.bearing = true, o.landmark, now, o.sighting.Range, o.sighting.Bearing
 	for _, a := range [...]*axis{&s.ranging, &s.bearing} {
 		if a.calibration != nil && a.lasting[index] == 0 {
 			a.lasting[index] = f.addState(0, 1)

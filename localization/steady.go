@@ -4,7 +4,7 @@ var (
 	// standOut is the squared number of standard deviations by which a change of motion is told from jitter.
 	standOut = 16.0
 	// steadyRate is how fast a steady rate follows readings that agree with it, in 1/s.
-	steadyRate = 1.0
+	steadyRate = 0.1
 )
 
 // steady is a sensor's motion without its jitter. Calibration is learnt from this, and not from the readings themselves:
@@ -26,7 +26,7 @@ func band(t *track, c int, span float64) float64 {
 func (s *steady) sure(t *track, c int, moved, span float64) float64 {
 	reach := band(t, c, span)
 	if usual := s.rate[c] * span; moved != 0 && square(moved-usual) <= reach {
-		moved, reach = usual, reach*span/(span+min(s.held[c], 2/steadyRate))
+		moved, reach = usual, 2*reach*span/(span+min(s.held[c], 2/steadyRate))
 	}
 	if square(moved) <= reach {
 		return 0

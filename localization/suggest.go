@@ -137,7 +137,7 @@ func (s *search) promising(mapFromReckoned Pose) bool {
 	missed := 0.0
 	for i := range s.clues {
 		if c := &s.clues[i]; c.nameless() && c.weight() > 0 && s.nearest(c, mapFromReckoned) < 0 {
-			if missed += c.weight(); missed > 0.4*s.total {
+			if missed += c.weight(); missed > 0.5*s.total {
 				return false
 			}
 		}

@@ -84,6 +84,7 @@ func (w *watchdog) leniency() float64 {
 // hear takes the verdict on one sighting or fix.
 func (w *watchdog) hear(r *round, o *observation, t *timing, verdict Verdict) {
 	m := &w.memory.now
+	fits := verdict == Used
 	switch verdict {
 	case Used:
 		r.used++
@@ -94,7 +95,10 @@ func (w *watchdog) hear(r *round, o *observation, t *timing, verdict Verdict) {
 			m.firstRefusal = w.filter.core.now.time
 		}
 		m.refusals++
-	case Unmatched, Ambiguous:
+	case Ambiguous: // it fits the pose, but confirms nothing
+		fits = true
+		r.strays++
+	case Unmatched:
 		if !o.sighting.isPoint() || w.filter.survey != nil { // on a survey, strangers are expected
 			return
 		}
@@ -108,7 +112,7 @@ func (w *watchdog) hear(r *round, o *observation, t *timing, verdict Verdict) {
 		m.witness = o.landmark + 1
 	}
 	if !r.fusable || m.audited || m.discord > 0.1 || r.refused > 0 {
-		w.addClue(o, t, verdict == Used)
+		w.addClue(o, t, fits)
 	}
 }
 
@@ -181,7 +185,7 @@ func (w *watchdog) seek(havePose bool) {
 			return
 		}
 		f.unlearn()
-	} else if havePose {
+	} else if havePose && (found.finding != unique || w.state(now) == Tracking || !w.sharpens(&found)) {
 		agreed := 0.0
 		for i := range w.clues.now {
 			if c := &w.clues.now[i]; c.agreed {
@@ -205,6 +209,12 @@ func (w *watchdog) seek(havePose bool) {
 	case contradictory:
 		w.clues.now = append(w.clues.now[:0], w.clues.now[min(1, len(w.clues.now)):]...)
 	}
+}
+
+// sharpens reports whether a pose that was found is the filter's own, but much surer.
+func (w *watchdog) sharpens(found *searchResult) bool {
+	b := &w.filter.belief
+	return 4*(found.covariance[0][0]+found.covariance[1][1]) < b.variance(stateX)+b.variance(stateY) && w.bearsOut(found)
 }
 
 // bearsOut reports whether a pose that was found is the filter's own.
