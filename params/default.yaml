@@ -51,13 +51,13 @@ ekf_node:
     adaptive_noise: true
 
     # Doubt in a given pose's position, where none is stated. (m; 0.0001 to 1000; live)
-    initial_position_sigma: 0.3
+    initial_position_sigma: 0.2
 
     # Doubt in a given pose's heading, where none is stated. (rad; 0.0001 to 3.2; live)
     initial_yaw_sigma: 0.15
 
     # Error of a landmark's place, on each axis, where the map states none. (m; 0 to 100; live)
-    map_sigma: 0.008
+    map_sigma: 0.005
 
     # How late a message may be and still be fused at its stamp. (s; 0.1 to 60)
     history: 6.0
@@ -86,10 +86,10 @@ ekf_node:
         # mount: []
 
         # Random error in distance after driving 1 m. (m/√m; 0.000001 to 10; live)
-        distance_noise: 0.015
+        distance_noise: 0.012
 
         # Random error in distance after turning 1 rad. (m/√rad; 0.000001 to 10; live)
-        distance_noise_in_turns: 0.01
+        distance_noise_in_turns: 0.02
 
         # Random sideways slip after driving 1 m. (m/√m; 0.000001 to 10; live)
         sideways_noise: 0.008
@@ -98,16 +98,16 @@ ekf_node:
         sideways_noise_in_turns: 0.005
 
         # Random error in heading after driving 1 m. (rad/√m; 0.000001 to 10; live)
-        heading_noise: 0.02
+        heading_noise: 0.01
 
         # Random error in heading after turning 1 rad. (rad/√rad; 0.000001 to 10; live)
-        heading_noise_in_turns: 0.03
+        heading_noise_in_turns: 0.016
 
         # Error in speed that lasts some seconds. (m/s; 0.000001 to 10; live)
         speed_wander: 0.005
 
         # Error in speed that lasts some seconds, as a share of the speed. (0.000001 to 10; live)
-        speed_wander_share: 0.01
+        speed_wander_share: 0.015
 
         # True distance over reported distance. (0.1 to 10)
         speed_scale: 1.0
@@ -119,7 +119,7 @@ ekf_node:
 
         # How much the robot veers left while it reports driving straight. (rad/m; -10 to 10)
         curvature: 0.0
-        curvature_sigma: 0.04
+        curvature_sigma: 0.02
 
         # Distance lost to slip for each radian turned. (m/rad; -10 to 10)
         turn_slowdown: 0.0
@@ -127,7 +127,7 @@ ekf_node:
 
         # How far left of its x axis the base really travels. (rad; -1 to 1)
         slip_angle: 0.0
-        slip_angle_sigma: 0.04
+        slip_angle_sigma: 0.05
 
         # How long odometry runs ahead of the motion. Only the first odometry's counts. Unless frozen, its sigma widens for odometry that repeats the commanded velocity. (s; -2 to 2)
         lead: 0.0
@@ -167,7 +167,7 @@ ekf_node:
         # Fuse the IMU's orientation as a heading in the map.
         absolute_yaw: false
 
-        # Random error in heading after 1 s, beyond the jitter of the readings. (rad/√s; 0.0000001 to 10; live)
+        # Random error in heading after 1 s, unless the readings' jitter shows more. (rad/√s; 0.0000001 to 10; live)
         gyro_noise: 0.001
 
         # Random error in heading after turning 1 rad. (rad/√rad; 0.0000001 to 10; live)
@@ -292,7 +292,7 @@ ekf_node:
         clutter_density: 0.02
 
         # Random error of a range. (m; 0.000001 to 100; live)
-        range_noise: 0.03
+        range_noise: 0.06
 
         # Random error of a range, as a share of it. (0.000001 to 1; live)
         range_noise_share: 0.01
@@ -307,7 +307,7 @@ ekf_node:
         stated_noise_scale: 1.0
 
         # Error of a range that lasts while the view stays the same. (m; 0.000001 to 100; live)
-        range_wander: 0.015
+        range_wander: 0.01
 
         # Error of a range that lasts, as a share of it. (0.000001 to 1; live)
         range_wander_share: 0.006
@@ -344,7 +344,7 @@ ekf_node:
 
         # Reported bearing less true bearing, straight ahead. (rad; -3.2 to 3.2)
         bearing_offset: 0.0
-        bearing_offset_sigma: 0.01
+        bearing_offset_sigma: 0.012
 
         # How much wider than true the bearings are, as from a wrong focal length. (-1 to 1)
         bearing_stretch: 0.0
@@ -352,11 +352,11 @@ ekf_node:
 
         # Error of a bearing that grows with its square. (1/rad; -1 to 1)
         bearing_curvature: 0.0
-        bearing_curvature_sigma: 0.03
+        bearing_curvature_sigma: 0.07
 
         # How far ahead of its stated mount the sensor is. (m; -10 to 10)
         mount_error_x: 0.0
-        mount_error_x_sigma: 0.04
+        mount_error_x_sigma: 0.025
 
         # How far left of its stated mount the sensor is. (m; -10 to 10)
         mount_error_y: 0.0
