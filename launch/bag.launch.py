@@ -7,7 +7,7 @@ from pathlib import Path
 
 import yaml
 from launch import LaunchDescription
-from launch.actions import DeclareLaunchArgument, ExecuteProcess, IncludeLaunchDescription, OpaqueFunction
+from launch.actions import DeclareLaunchArgument, ExecuteProcess, IncludeLaunchDescription, OpaqueFunction, TimerAction
 from launch.conditions import IfCondition
 from launch.launch_description_sources import PythonLaunchDescriptionSource
 
@@ -25,13 +25,13 @@ def player(context):
     bag = Path(given["bag"]).expanduser()
     if not bag.exists():
         raise FileNotFoundError(f"there is no bag at {bag}")
-    # The delay lets the node and RViz connect before the first message.
-    command = ["ros2", "bag", "play", str(bag), "--rate", given["rate"], "--delay", "2", "--disable-keyboard-controls"]
+    command = ["ros2", "bag", "play", str(bag), "--rate", given["rate"], "--disable-keyboard-controls"]
     if not has_clock(bag):  # The stamps in a simulator's bag follow its own clock.
         command += ["--clock", "100"]
     if IfCondition(given["loop"]).evaluate(context):
         command.append("--loop")
-    return [ExecuteProcess(cmd=command, output="screen")]
+    # The node and RViz get a head start. The player's own --delay would run the clock ahead, and then set it back.
+    return [TimerAction(period=2.0, actions=[ExecuteProcess(cmd=command, output="screen")])]
 
 
 def generate_launch_description():

@@ -18,7 +18,7 @@ from launch_ros.actions import Node
 def map_server(context):
     given = context.launch_configurations
     sim_time = IfCondition(given["use_sim_time"]).evaluate(context)
-    common = {"namespace": given["namespace"], "output": "screen"}
+    common = {"namespace": given["namespace"] or None, "output": "screen"}
     return [
         Node(
             package="nav2_map_server", executable="map_server", name="map_server", **common,
@@ -36,6 +36,7 @@ def generate_launch_description():
     robot = PythonLaunchDescriptionSource(str(Path(__file__).with_name("robot.launch.py")))
     return LaunchDescription([
         DeclareLaunchArgument("map", description="YAML file of the occupancy grid"),
+        DeclareLaunchArgument("namespace", default_value="", description="Namespace of the nodes and their topics"),
         DeclareLaunchArgument("use_sim_time", default_value="false", description="true to keep time by /clock"),
         IncludeLaunchDescription(robot, launch_arguments={"pose_topic": "amcl_pose", "tf_in_namespace": "true"}.items()),
         OpaqueFunction(function=map_server),

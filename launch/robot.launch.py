@@ -16,9 +16,9 @@ ARGUMENTS = {
     "landmark_map": ("", "Landmark map, CSV or YAML"),
     "initial_pose": ("", "[x, y, yaw] in the map; without it the robot finds itself"),
     "use_sim_time": ("", "true to keep time by /clock"),
-    "odom_topic": ("", "Topic to read in place of odom"),
-    "imu_topic": ("", "Topic to read in place of imu"),
-    "landmarks_topic": ("", "Topic to read in place of landmarks"),
+    "odom_topic": ("", "Topic of the odometry"),
+    "imu_topic": ("", "Topic of the IMU"),
+    "landmarks_topic": ("", "Topic of the sightings"),
     "pose_topic": ("ekf_pose", "Topic of the estimated pose"),
     "namespace": ("", "Namespace of the node and its topics"),
     "tf_in_namespace": ("false", "true to move /tf and /tf_static into the namespace, as Nav2 does"),
@@ -37,21 +37,23 @@ def nodes(context):
     arguments = ["--log-level", given["log_level"]]
     if given["params_file"]:
         arguments += ["--params-file", os.path.expanduser(given["params_file"])]
-    for name in "landmark_map", "initial_pose", "use_sim_time":
-        if given[name]:
-            arguments += ["-p", f"{name}:={os.path.expanduser(given[name])}"]
+    parameters = {name: given[name] for name in ("landmark_map", "initial_pose", "use_sim_time")}
+    parameters |= {f"sensors.{name}.topic": given[f"{name}_topic"] for name in ("odom", "imu", "landmarks")}
+    parameters["landmark_map"] = os.path.expanduser(parameters["landmark_map"])
+    for name, value in parameters.items():
+        if value:
+            arguments += ["-p", f"{name}:={value}"]
 
-    shared = [("ekf_pose", given["pose_topic"])]
+    remappings = [("ekf_pose", given["pose_topic"])]
     if enabled("tf_in_namespace"):
-        shared += [("/tf", "tf"), ("/tf_static", "tf_static")]
-    sensors = [(name, given[f"{name}_topic"]) for name in ("odom", "imu", "landmarks") if given[f"{name}_topic"]]
-    common = {"namespace": given["namespace"], "output": "screen"}
+        remappings += [("/tf", "tf"), ("/tf_static", "tf_static")]
+    common = {"namespace": given["namespace"] or None, "remappings": remappings, "output": "screen"}
 
-    actions = [Node(package="landmark_ekf", executable="ekf_node", ros_arguments=arguments, remappings=shared + sensors, **common)]
+    actions = [Node(package="landmark_ekf", executable="ekf_node", ros_arguments=arguments, **common)]
     if enabled("rviz"):
         view = os.path.join(os.path.dirname(__file__), "ekf.rviz")
         sim_time = {"use_sim_time": enabled("use_sim_time")}
-        actions.append(Node(package="rviz2", executable="rviz2", arguments=["-d", view], parameters=[sim_time], remappings=shared, **common))
+        actions.append(Node(package="rviz2", executable="rviz2", arguments=["-d", view], parameters=[sim_time], **common))
     return actions
 
 
