@@ -102,20 +102,21 @@ func BenchmarkImages(b *testing.B) {
 			messages[i].Topic, messages[i].Data = "/image", data
 		}
 	}
-	for _, format := range formats(768 << 10) {
-		if !slices.Contains([]string{"plain.mcap", "zstd.mcap", "plain.bag", "plain.db3"}, format.name) {
+	for _, format := range append(formats(768<<10), format{"zstd_fast.mcap", zstdFast}) {
+		if !slices.Contains([]string{"plain.mcap", "zstd.mcap", "zstd_fast.mcap", "plain.bag", "plain.db3"}, format.name) {
 			continue
 		}
-		path := save(b, filepath.Join(b.TempDir(), format.name), format.write(b, messages))
-		measure(b, format.name+"/bytes only", func() error {
-			file, err := os.Open(path)
-			buffer := make([]byte, blockSize)
-			for err == nil {
-				_, err = file.Read(buffer)
-			}
-			return file.Close()
+		b.Run(format.name, func(b *testing.B) {
+			path := save(b, filepath.Join(b.TempDir(), format.name), format.write(b, messages))
+			measure(b, "bytes only", func() error {
+				file, err := os.Open(path)
+				buffer := make([]byte, blockSize)
+				for err == nil {
+					_, err = file.Read(buffer)
+				}
+				return file.Close()
+			})
+			measure(b, "odometry", openAndRead(path))
 		})
-		measure(b, format.name+"/odometry", openAndRead(path))
-		must(b, os.Remove(path))
 	}
 }

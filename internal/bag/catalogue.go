@@ -149,6 +149,7 @@ func (c *cataloguer) readIndex(w *window, r *record) {
 		return
 	}
 	var messages uint32
+	last := lastMessage{channel: r.channel}
 	for entries := w.peek(r.body, int(r.after-r.body)); len(entries) > 0; messages++ {
 		var time localization.Time
 		var offset int64
@@ -158,8 +159,13 @@ func (c *cataloguer) readIndex(w *window, r *record) {
 			return
 		}
 		c.open.span.include(time)
+		c.open.timeSum += time
+		last.offset = max(last.offset, uint32(offset))
 	}
 	if messages > 0 {
+		if c.open.header.method == zstdFrames {
+			c.open.lasts = append(c.open.lasts, last)
+		}
 		c.open.count(r.channel, messages)
 	}
 }
@@ -170,7 +176,7 @@ func (c *cataloguer) survey(k *chunk) error {
 		return nil
 	}
 	var actual block
-	found, _, err := k.each(&c.loader, &c.expanded, func(w *window, r *record) error {
+	found, _, err := k.each(&c.loader, &c.expanded, 0, func(w *window, r *record) error {
 		switch r.kind {
 		case messageRecord:
 			actual.note(r.channel, r.time)

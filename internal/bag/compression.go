@@ -52,22 +52,24 @@ func compressionOf(data []byte) compression {
 
 // expander decompresses, and keeps its decoders for the next time. Its zero value is ready.
 type expander struct {
-	zstd *zstd.Decoder
-	lz4  *lz4.Reader
+	// Two, because DecodeAll would wait for ever for a decoder whose stream was not read to its end.
+	zstdStream, zstdWhole *zstd.Decoder
+	lz4                   *lz4.Reader
 }
 
-func (e *expander) zstdDecoder() *zstd.Decoder {
-	if e.zstd == nil {
+func zstdDecoder(kept **zstd.Decoder) *zstd.Decoder {
+	if *kept == nil {
 		// Only a bad option can fail. With a concurrency of 1 the decoder starts no goroutine, and needs no closing.
-		e.zstd, _ = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(maxChunk), zstd.WithDecodeAllCapLimit(true))
+		*kept, _ = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(maxChunk), zstd.WithDecodeAllCapLimit(true))
 	}
-	return e.zstd
+	return *kept
 }
 
 func (e *expander) stream(method compression, compressed io.Reader) (io.Reader, error) {
 	switch method {
 	case zstdFrames:
-		return e.zstdDecoder(), e.zstdDecoder().Reset(compressed)
+		decoder := zstdDecoder(&e.zstdStream)
+		return decoder, decoder.Reset(compressed)
 	case lz4Frames:
 		if e.lz4 == nil {
 			e.lz4 = lz4.NewReader(nil)
@@ -84,7 +86,7 @@ var errTooLarge = errors.New("too large")
 // the damage, and is sound.
 func (e *expander) expand(out []byte, method compression, compressed []byte, limit int) ([]byte, error) {
 	if method == zstdFrames && cap(out)-len(out) >= limit { // a stream would pass everything through a buffer of its own
-		longer, err := e.zstdDecoder().DecodeAll(compressed, out)
+		longer, err := zstdDecoder(&e.zstdWhole).DecodeAll(compressed, out)
 		if longer == nil {
 			return out, err
 		}

@@ -132,6 +132,12 @@ func TestChecksumsAreHeeded(t *testing.T) {
 	}
 	expectPhrases(t, fmt.Sprint(r.Warnings()), "a checksum fails")
 
+	// Without a CRC, the index still vouches for the times.
+	unchecked := mcapFile(t, messages, chunked(testChunk, mcap.CompressionNone, false))
+	r, _, err = readAll(flip(unchecked, bytes.Index(unchecked, []byte(messages[160].Data))-16))
+	must(t, err)
+	expectPhrases(t, fmt.Sprint(r.Warnings()), "may be altered")
+
 	// The copy of a topic's name in the summary gives way to the one in the chunk.
 	r, got, err = readAll(flip(bytes.Clone(data), bytes.LastIndex(data, []byte("/odom"))+1))
 	must(t, err)

@@ -145,6 +145,15 @@ func chunked(size int64, method mcap.CompressionFormat, crc bool) mcapLayout {
 	return mcapLayout{WriterOptions: mcap.WriterOptions{Chunked: true, ChunkSize: size, Compression: method, IncludeCRC: crc}}
 }
 
+// zstdFast is rosbag2's preset of that name, which has no checksums at all.
+func zstdFast(t testing.TB, messages []note) []byte {
+	encoder, err := zstd.NewWriter(nil, zstd.WithEncoderCRC(false), zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1))
+	must(t, err)
+	layout := chunked(768<<10, mcap.CompressionZSTD, false)
+	layout.Compressor = mcap.NewCustomCompressor(mcap.CompressionZSTD, encoder)
+	return mcapFile(t, messages, layout)
+}
+
 func mcapFile(t testing.TB, messages []note, layout mcapLayout) []byte {
 	t.Helper()
 	var out bytes.Buffer

@@ -16,7 +16,7 @@ type loss struct {
 	bytes     int64 // that could not be read
 	messages  int64 // known to be lost; there may be more
 	nameless  int64 // of those, the ones whose topic nothing defines
-	suspect   int64 // messages delivered from uncompressed chunks that fail their checksum
+	suspect   int64 // messages delivered from chunks that fail a checksum
 }
 
 func (l *loss) damaged(offset, bytes int64) { l.add(loss{places: 1, first: offset, bytes: bytes}) }

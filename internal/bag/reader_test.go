@@ -65,6 +65,24 @@ func TestMessagesComeInTimeOrderHoweverTheyWereWritten(t *testing.T) {
 	}
 }
 
+func TestAnImageAtTheEndOfAChunkIsNotDecompressed(t *testing.T) {
+	messages, image := recording(8, 200), make([]byte, 900_000)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(image)
+	for i := range messages {
+		if messages[i].Topic == "/image" {
+			messages[i].Data = string(image)
+		}
+	}
+	data := zstdFast(t, messages)
+	expectAll(t, save(t, filepath.Join(t.TempDir(), "sound.mcap"), data), messages)
+	clear(data[300_000:600_000]) // inside the first image, so only decompressing it would find out
+	path := save(t, filepath.Join(t.TempDir(), "run.mcap"), data)
+	expectAll(t, path, on("/odom", messages), "/odom")
+	r, _, err := readAll(path)
+	must(t, err)
+	expectPhrases(t, fmt.Sprint(r.Warnings()), "at least 1 message lost")
+}
+
 func TestReadStopsAtAnErrorAndCanStartAgain(t *testing.T) {
 	messages := recording(3, 5000)
 	stop := errors.New("enough")
