@@ -28,6 +28,7 @@ type marker struct {
 	scale             msgs.Vector3
 	colour            colour
 	points            []msgs.Vector3
+	colours           []colour // of the points
 }
 
 type colour struct{ r, g, b, a float64 }
@@ -38,10 +39,17 @@ var (
 	green  = colour{0.2, 0.85, 0.55, 1}
 	amber  = colour{1, 0.72, 0.1, 1}
 	red    = colour{0.95, 0.25, 0.15, 1}
-	violet = colour{0.85, 0.5, 0.95, 1}
+	violet = colour{0.8, 0.3, 0.95, 1}
 	grey   = colour{0.6, 0.6, 0.6, 1}
 	white  = colour{0.95, 0.95, 0.95, 1}
 )
+
+func (c *colour) bind(b *msgs.Binder) {
+	b.Float("r", &c.r)
+	b.Float("g", &c.g)
+	b.Float("b", &c.b)
+	b.Float("a", &c.a)
+}
 
 func (c colour) faded(alpha float64) colour { return colour{c.r, c.g, c.b, alpha} }
 
@@ -54,10 +62,8 @@ func (v *view) bindMarkers(b *msgs.Binder) {
 		b.Int("action", &m.action)
 		m.pose.Bind(b.At("pose"))
 		m.scale.Bind(b.At("scale"))
-		b.Float("color.r", &m.colour.r)
-		b.Float("color.g", &m.colour.g)
-		b.Float("color.b", &m.colour.b)
-		b.Float("color.a", &m.colour.a)
+		m.colour.bind(b.At("color"))
+		msgs.List(b, "colors", &m.colours, func(b *msgs.Binder, c *colour) { c.bind(b) })
 		b.String("text", &m.text)
 		msgs.List(b, "points", &m.points, func(b *msgs.Binder, point *msgs.Vector3) { point.Bind(b) })
 	})
@@ -67,7 +73,7 @@ func (v *view) bindMarkers(b *msgs.Binder) {
 func (v *view) add(header msgs.Header, namespace string, id int, shape int64, c colour) *marker {
 	v.markers = slices.Grow(v.markers, 1)[:len(v.markers)+1]
 	m := &v.markers[len(v.markers)-1]
-	*m = marker{header: header, namespace: namespace, id: int64(id), shape: shape, colour: c, points: m.points[:0]}
+	*m = marker{header: header, namespace: namespace, id: int64(id), shape: shape, colour: c, points: m.points[:0], colours: m.colours[:0]}
 	m.pose.Orientation.W = 1
 	return m
 }
@@ -98,7 +104,10 @@ func (n *Node) drawRobot(header msgs.Header) {
 	c := [...]colour{localization.Waiting: grey, localization.Tracking: white, localization.DeadReckoning: amber, localization.Lost: red}[p.state]
 	robot := v.add(header, "robot", 0, shapeTriangles, c)
 	robot.pose, robot.scale = poseAt(p.pose, v.unit/4), msgs.Vector3{X: v.unit, Y: v.unit, Z: v.unit}
-	if robot.points = append(robot.points, dart[:]...); !p.standing && p.state != localization.Lost {
+	for _, corner := range dart { // RViz shades a surface to half its brightness unless its corners are coloured
+		robot.points, robot.colours = append(robot.points, corner), append(robot.colours, c)
+	}
+	if !p.standing && p.state != localization.Lost {
 		robot.action = actionDelete
 	}
 
