@@ -143,7 +143,7 @@ func TestTotalSilenceCoastsWithGrowingDoubtAndThenStops(t *testing.T) {
 }
 
 func TestASourceOfPosesAloneIsEnough(t *testing.T) {
-	r := newRig(t, withoutMap, without("odom", "imu"), func(r *rig) {
+	r := newRig(t, withoutMap, withOdomTF, without("odom", "imu"), func(r *rig) {
 		r.setup.Sensors = append(r.setup.Sensors, must(node.NewSensor("fix", adapter.Pose)))
 	})
 	r.pose.Covariance[0], r.pose.Covariance[7], r.pose.Covariance[35] = 1e-4, 1e-4, 1e-4

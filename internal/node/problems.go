@@ -143,7 +143,7 @@ func (n *Node) findEdgeProblems(list *problems) {
 		conflict(&t.odomEdge, g.Odom, t.robotRoot, "publish_odom_tf")
 		return
 	}
-	if g.stamp == 0 && n.line.keeper.Kind != adapter.Odometry || n.line.newest.Sub(n.line.first) < startupGrace {
+	if n.line.newest.Sub(n.line.first) < startupGrace {
 		return
 	}
 	if found, ok := n.tree.Lookup(g.Odom, g.Base, n.line.newest); !ok || found.Gap.Abs() > rivalLife && n.line.keeper.Kind == adapter.Odometry {

@@ -191,7 +191,7 @@ func TestAMissingOdomEdgeIsReported(t *testing.T) {
 func TestFramesComeFromOdometryUnlessGiven(t *testing.T) {
 	r := newRig(t, without("odom"))
 	r.odometry.Child = "/robot1/base"
-	r.run(3 * time.Second) // the others run on an assumed base first
+	r.run(2500 * time.Millisecond) // the others run on an assumed base first
 	r.silent["odom"] = false
 	r.run(4 * time.Second)
 	if want := (node.Frames{Map: "map", Odom: "odom", Base: "robot1/base"}); r.Frames() != want {
