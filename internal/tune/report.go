@@ -46,7 +46,7 @@ func (r *Result) writeTests(w io.Writer) {
 	if len(r.Changes) == 0 {
 		fmt.Fprintln(w, "\nNothing was changed: what was learnt is no better than the parameters given.")
 	} else if !slices.ContainsFunc(r.Changes, func(c Change) bool { return c.Sigma == 0 }) {
-		fmt.Fprintln(w, "\nThe noise levels are left as given: the learnt ones are no better.")
+		fmt.Fprintln(w, "\nThe noise levels are left as given: no others tested better.")
 	}
 }
 
