@@ -10,9 +10,6 @@ import (
 	"landmark_ekf/msgs"
 )
 
-// maxGivenVariance is that of a pose that says nothing. Beyond it, squares would overflow.
-const maxGivenVariance = 1e6
-
 func (n *Node) receiveInitialPose(m *msgs.PoseWithCovarianceStamped) {
 	pose, covariance, err := n.readInitialPose(m)
 	if err != nil {
@@ -68,7 +65,7 @@ func (n *Node) placeInMap(frame string) (tf.Transform, error) {
 func givenCovariance(matrix *[36]float64, yaw float64) (c localization.Covariance) {
 	variance := func(i int) float64 {
 		if v := matrix[7*i]; v > 0 {
-			return min(v, maxGivenVariance)
+			return min(v, lostCovariance[i%3][i%3]) // which says nothing at all
 		}
 		return 0
 	}
