@@ -21,6 +21,8 @@ const (
 	recovery   = 10 * time.Second
 )
 
+var huskyWithGNSS = []string{huskyMount, "sensors.gps.kind:=gnss", "sensors.gps.topic:=" + fixTopic}
+
 // fieldRun is a replay of a bag that has no ground truth.
 type fieldRun struct {
 	poses []localization.Estimate
@@ -60,13 +62,19 @@ func (r fieldRun) fixAfter(stamp localization.Time) localization.Measurement {
 	return r.fixes[min(sort.Search(len(r.fixes), func(i int) bool { return r.fixes[i].Stamp >= stamp }), len(r.fixes)-1)]
 }
 
-// outageTable compares husky-gps with its own fixes: with all of them, and after each minute of them is withheld.
-func outageTable(folder string) (table, error) {
-	t, parameters := table{name: "GNSS outages"}, []string{huskyMount, "sensors.gps.kind:=gnss", "sensors.gps.topic:=" + fixTopic}
-	whole, err := runField(folder, "husky-gps", replay.Options{}, parameters...)
-	if err != nil || len(whole.fixes) == 0 {
-		return t, errors.Join(errors.New("husky-gps gave no fixes"), err)
+func fieldTables(folder string) ([]table, error) {
+	husky, err := runField(folder, "husky-gps", replay.Options{}, huskyWithGNSS...)
+	if err != nil || len(husky.fixes) == 0 {
+		return nil, errors.Join(errors.New("husky-gps gave no fixes"), err)
 	}
+	outages, outagesErr := outageTable(folder, husky)
+	ends, endsErr := endPointTable(folder, husky.fixes)
+	return []table{outages, ends}, errors.Join(outagesErr, endsErr)
+}
+
+// outageTable compares husky-gps with its own fixes: with all of them, and after each minute of them is withheld.
+func outageTable(folder string, whole fieldRun) (table, error) {
+	t := table{name: "GNSS outages"}
 	t.add("fixes withheld|driven (m)|from the fix (m)|95 %% bound (m)|10 s later (m)")
 	var squares, count float64
 	for _, fix := range whole.fixes {
@@ -78,15 +86,14 @@ func outageTable(folder string) (table, error) {
 	start, end := whole.fixes[0].Stamp, whole.fixes[len(whole.fixes)-1].Stamp
 	for from := start.Add(outage); from.Add(outage+recovery) < end; from = from.Add(outage) {
 		to := from.Add(outage)
-		cut, err := runField(folder, "husky-gps", replay.Options{Tamper: withhold(from, to)}, parameters...)
+		cut, err := runField(folder, "husky-gps", replay.Options{Tamper: withhold(from, to)}, huskyWithGNSS...)
 		if err != nil {
 			return t, err
 		}
 		next := cut.fixAfter(to)
 		first, last := max(cut.before(from), 0), max(cut.before(next.Stamp), 0)
-		c := cut.poses[last].Covariance
 		t.add("%.0f to %.0f s|%.0f|%.2f|%.2f|%.2f", from.Sub(start).Seconds(), to.Sub(start).Seconds(), driven(cut.poses[first:last+1]),
-			cut.offset(next), kalman.ConfidenceEllipse(c[0][0], c[0][1], c[1][1], 0.95).Major, cut.offset(cut.fixAfter(to.Add(recovery))))
+			cut.offset(next), bound95(cut.poses[last]), cut.offset(cut.fixAfter(to.Add(recovery))))
 	}
 	return t, nil
 }
@@ -110,27 +117,35 @@ func driven(poses []localization.Estimate) float64 {
 }
 
 // endPointTable compares where odometry and IMU alone end with what robot_localization's own tests expect of the same bags.
-func endPointTable(folder string) (table, error) {
+func endPointTable(folder string, huskyFixes []localization.Measurement) (table, error) {
 	t := table{name: "End points"}
-	t.add("bag|absolute yaw|our end (m)|95 %% bound (m)|robot_localization (m)|apart (m)")
+	t.add("bag|source|x (m)|y (m)|from the start (m)|95 %% bound (m)")
 	for _, peer := range []struct {
 		name       string
 		x, y       float64
 		parameters []string
-	}{{"husky-gps", -40.05, -77.00, []string{huskyMount}}, {"jackal-skid", 1.02, 3.43, nil}} {
-		for _, absolute := range []bool{true, false} {
-			run, err := runField(folder, peer.name, replay.Options{}, append(peer.parameters, fmt.Sprint("sensors.imu.absolute_yaw:=", absolute))...)
+		fixes      []localization.Measurement
+	}{{"husky-gps", -40.05, -77.00, []string{huskyMount}, huskyFixes}, {"jackal-skid", 1.02, 3.43, nil, nil}} {
+		row := func(source string, x, y float64, bound string) {
+			t.add("%s|%s|%.2f|%.2f|%.2f|%s", peer.name, source, x, y, math.Hypot(x, y), bound)
+		}
+		row("robot_localization, absolute yaw", peer.x, peer.y, "")
+		for _, ours := range [][2]string{{"ours, absolute yaw", "true"}, {"ours, defaults", "false"}} {
+			run, err := runField(folder, peer.name, replay.Options{}, append(peer.parameters, "sensors.imu.absolute_yaw:="+ours[1])...)
 			if err != nil {
 				return t, err
 			}
-			end, theirs := run.poses[len(run.poses)-1], "|"
-			if absolute {
-				theirs = fmt.Sprintf("%.2f, %.2f|%.2f", peer.x, peer.y, math.Hypot(end.Pose.X-peer.x, end.Pose.Y-peer.y))
-			}
-			c := end.Covariance
-			t.add("%s|%s|%.2f, %.2f|%.2f|%s", peer.name, yesOrNo(absolute), end.Pose.X, end.Pose.Y,
-				kalman.ConfidenceEllipse(c[0][0], c[0][1], c[1][1], 0.95).Major, theirs)
+			start, end := run.poses[0].Pose, run.poses[len(run.poses)-1]
+			row(ours[0], end.Pose.X-start.X, end.Pose.Y-start.Y, fmt.Sprintf("%.2f", bound95(end)))
+		}
+		if n := len(peer.fixes); n > 0 {
+			last := peer.fixes[n-1].Reading.(*localization.PositionFix) // the first fix is the origin
+			row("GNSS, east and north", last.X, last.Y, "")
 		}
 	}
 	return t, nil
+}
+
+func bound95(e localization.Estimate) float64 {
+	return kalman.ConfidenceEllipse(e.Covariance[0][0], e.Covariance[0][1], e.Covariance[1][1], 0.95).Major
 }

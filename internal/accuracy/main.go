@@ -14,7 +14,7 @@ import (
 )
 
 func main() {
-	only := flag.String("only", "", "print each recording's score for the variants whose name matches, in place of the tables")
+	only := flag.String("only", "", "print each recording's score for the variants whose name matches, in place of the tables; \"field\" gives the GNSS and end-point tables")
 	flag.Parse()
 	pattern, err := regexp.Compile("(?i)" + *only)
 	if flag.NArg() != 1 || err != nil {
@@ -41,18 +41,19 @@ func measureAll(folder string) ([]table, error) {
 	if err != nil {
 		return nil, err
 	}
-	outages, err := outageTable(folder)
-	if err != nil {
-		return nil, err
-	}
-	ends, err := endPointTable(folder)
-	return []table{
+	field, err := fieldTables(folder)
+	return append([]table{
 		results.scoreTable(defaults), results.scoreTable(smoothed), results.variantTable(),
-		results.searchTable(noStart), results.searchTable(wrongStart), outages, ends,
-	}, err
+		results.searchTable(noStart), results.searchTable(wrongStart),
+	}, field...), err
 }
 
 func measureSome(folder string, pattern *regexp.Regexp) (tables []table, err error) {
+	if pattern.MatchString("field") {
+		if tables, err = fieldTables(folder); err != nil {
+			return nil, err
+		}
+	}
 	var chosen []*variant
 	for _, v := range variants {
 		if pattern.MatchString(v.name) {

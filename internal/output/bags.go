@@ -26,8 +26,10 @@ func (b *Bags) Create(path string) (*bag.Writer, error) {
 	return writer, err
 }
 
-// Wants implements node.Publisher.
-func (b *Bags) Wants(node.Output) bool { return len(b.writers) > 0 && b.err == nil }
+// Wants implements node.Publisher. The path only repeats the poses, and would be most of the bag.
+func (b *Bags) Wants(output node.Output) bool {
+	return output != node.OutputPath && len(b.writers) > 0 && b.err == nil
+}
 
 // Publish implements node.Publisher.
 func (b *Bags) Publish(output node.Output, data []byte) {

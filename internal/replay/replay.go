@@ -103,7 +103,7 @@ func Open(path string, setup node.Setup, options Options) (*Playback, error) {
 	p.Node, err = node.New(setup, node.Options{
 		Name: "ekf_node", SimTime: p.find("/clock") != nil,
 		Publisher: options.Publisher, Encoding: msgs.CDR,
-		Log: p.log, Taps: options.Taps, Revise: options.Revise,
+		Log: p.log, Resolve: p.recordedName, Taps: options.Taps, Revise: options.Revise,
 	})
 	if err != nil {
 		return nil, err
@@ -152,10 +152,10 @@ func (p *Playback) deliver(message bag.Message) {
 }
 
 // Now returns the recording's own time as far as it has been played. It never runs backwards.
-func (p *Playback) Now() node.Time { return p.now }
+func (p *Playback) Now() node.Time { return max(p.now, p.Node.DriverTime()) }
 
 // Elapsed returns how much of the recording has been played.
-func (p *Playback) Elapsed() time.Duration { return p.now.Sub(p.start) }
+func (p *Playback) Elapsed() time.Duration { return p.Now().Sub(p.start) }
 
 func (p *Playback) log(notice node.Notice) {
 	if p.connecting && notice.Level == node.Error {

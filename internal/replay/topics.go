@@ -129,6 +129,16 @@ func (p *Playback) fault(sensor int, code node.Code, text string, fatal bool) er
 // find returns the recorded topic that a topic of the set-up stands for, if it has messages.
 func (p *Playback) find(name string) *bag.Topic { return FindTopic(p.Bag, p.options.Resolve(name)) }
 
+// recordedName returns the name in the bag of a topic of the set-up, for the node's notices.
+func (p *Playback) recordedName(topic string) string {
+	for i, source := range p.Sources {
+		if source != nil && p.Setup.Sensors[i].Topic == topic {
+			return source.Name
+		}
+	}
+	return p.options.Resolve(topic)
+}
+
 // FindTopic returns the topic of this name, or nil if the bag has no messages on it.
 // Of several types under one name, it takes the commonest.
 func FindTopic(reader *bag.Reader, name string) (found *bag.Topic) {

@@ -11,7 +11,7 @@ from evo.tools import file_interface
 from rosbags.highlevel import AnyReader
 
 POSES = {"/ekf_pose", "/ekf_odom"}
-TOPICS = POSES | {"/tf", "/diagnostics", "/ekf_node/markers", "/ekf_node/path"}
+TOPICS = POSES | {"/tf", "/diagnostics", "/ekf_node/markers"}
 COVARIANCE = {"var_x": 0, "cov_x_y": 1, "cov_x_yaw": 5, "var_y": 7, "cov_y_yaw": 11, "var_yaw": 35}
 
 
@@ -38,9 +38,7 @@ def check_bag(path, rows):
     messages = {}
     with AnyReader([Path(path)]) as reader:
         for connection, _, data in reader.messages():
-            heard = messages.setdefault(connection.topic, [])
-            if len(heard) < 20 or connection.topic in POSES:  # paths are slow to decode
-                heard.append(reader.deserialize(data, connection.msgtype))
+            messages.setdefault(connection.topic, []).append(reader.deserialize(data, connection.msgtype))
     assert set(messages) == TOPICS, set(messages)
     for topic in POSES:
         for row, message in zip(rows, messages[topic], strict=True):
