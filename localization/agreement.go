@@ -11,9 +11,6 @@ const agreementSpan = time.Second
 // agreementGate is the squared number of standard deviations beyond which a disagreement is slip, and teaches nothing.
 const agreementGate = 16
 
-// straightTurn is the most that a robot turns within agreementSpan, in rad, while it counts as driving straight.
-const straightTurn = 0.08
-
 // checkAgreement calibrates the motion sensors against each other: two accounts of one motion differ only by their errors.
 // This is how a gyro's bias is learnt without landmarks.
 func (f *filter) checkAgreement(from, to Time) {
@@ -25,6 +22,10 @@ func (f *filter) checkAgreement(from, to Time) {
 		for _, other := range f.sources[:i] {
 			for _, c := range [...]int{forward, turn} {
 				if source.increment(from, to, first) && other.increment(from, to, second) && first[c].known && second[c].known {
+					if c == turn {
+						f.shieldGyro(first, second)
+						f.shieldGyro(second, first)
+					}
 					f.reconcile(&first[c], &second[c])
 				}
 			}
@@ -34,6 +35,25 @@ func (f *filter) checkAgreement(from, to Time) {
 		if change := &second[forward]; f.wheelSpeedChange(from, to, change) {
 			f.reconcile(&first[forward], change)
 		}
+	}
+}
+
+// shieldGyro keeps wheels from teaching a gyro, unless they stand quite still, or drive straight and have never been seen to
+// skid badly. Wheels that turn or creep slip in ways that no calibration describes. They still learn from the gyro.
+func (f *filter) shieldGyro(wheels, gyro *increment) {
+	if !wheels[turn].slips || gyro[turn].slips {
+		return
+	}
+	driven, turned := math.Abs(wheels[forward].value), math.Abs(wheels[turn].value) // in agreementSpan
+	inTurns := wheels[turn].noise.level[1]
+	skids := f.levels.now[inTurns].variance > square(0.15)
+	still := driven < 0.001 && turned < 0.002
+	straight := driven > 0.05 && turned < 0.03 && !skids
+	if straight { // one bad second must not set the bias
+		gyro[turn].noise.variance += square(0.04)
+	}
+	if !still && !straight {
+		gyro[turn].noise.variance, gyro[turn].terms = gyro[turn].doubt(&f.belief), 0
 	}
 }
 
@@ -54,14 +74,6 @@ func (f *filter) wheelSpeedChange(from, to Time, into *channel) bool {
 func (f *filter) reconcile(a, b *channel) {
 	h := &f.scratch.sparse
 	h.clear(1)
-	// Wheels skid in turns in ways that no calibration describes. There they learn from a gyro, and teach it nothing.
-	if a.slips != b.slips && max(math.Abs(a.value), math.Abs(b.value)) > straightTurn {
-		gyro := a
-		if a.slips {
-			gyro = b
-		}
-		gyro.noise.variance, gyro.terms = gyro.doubt(&f.belief), 0
-	}
 	a.columns(h, [maxRows]float64{1})
 	b.columns(h, [maxRows]float64{-1})
 	spread := f.belief.project(h)

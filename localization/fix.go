@@ -2,6 +2,7 @@ package localization
 
 import (
 	"math"
+	"time"
 
 	"landmark_ekf/localization/kalman"
 )
@@ -61,8 +62,10 @@ type fixSensor struct {
 }
 
 type fixMemory struct {
-	at   Time
-	last Pose
+	at           Time
+	last         Pose
+	refusals     int
+	firstRefusal Time
 }
 
 func newFixSensor(f *filter, index int, settings fixSettings) *fixSensor {
@@ -144,7 +147,7 @@ func (s *fixSensor) correct(e *event) {
 	case repeated && !s.settings.silent:
 		verdict = Repeated
 	case round.fusable:
-		verdict = s.fuse(o, &timing, min(math.Abs(faded), 1))
+		verdict = s.fuse(o, &timing, min(3*math.Abs(faded), 1))
 	}
 	if !s.settings.silent {
 		f.announce(e, verdict)
@@ -160,10 +163,17 @@ func (s *fixSensor) fuse(o *observation, t *timing, weight float64) Verdict {
 	f := s.filter
 	s.state(o, *t)
 	a := f.assess()
-	verdict := f.fuse(&a, &s.gates)
-	if verdict != Used {
+	memory := &s.memory.now
+	if verdict := f.fuse(&a, &s.gates); verdict != Used {
+		if memory.refusals++; memory.refusals == 1 {
+			memory.firstRefusal = memory.at
+		}
+		if memory.refusals >= 3 && memory.at.Sub(memory.firstRefusal) >= stepTimeout && !math.IsInf(a.nis, 1) {
+			s.giveWay(o, &a)
+		}
 		return verdict
 	}
+	memory.refusals = 0
 	if s.settings.silent { // whoever opts in to a compass takes it at its word
 		f.witnesses.judge()
 		return Used
@@ -177,6 +187,25 @@ func (s *fixSensor) fuse(o *observation, t *timing, weight float64) Verdict {
 		f.core.now.headingFromBearings = false
 	}
 	return Used
+}
+
+// stepTimeout is for how long fixes must be refused before the disagreement counts as a step, and not as a blunder.
+const stepTimeout = 1500 * time.Millisecond
+
+// giveWay opens the gate to a step in the fixes. The robot may have slipped or the source may have jumped, so both take on the doubt.
+func (s *fixSensor) giveWay(o *observation, a *assessment) {
+	f := s.filter
+	first, end := o.fix.rows()
+	wander := f.mix(s.drift, 1, 0)
+	for row := range end - first {
+		step, state := square(a.innovation[row]), first+row
+		*f.belief.at(state, state) += step
+		if jump := min(step/square(s.model.lasting[row][row]), 16); !s.settings.silent {
+			*f.belief.at(s.lasting[state], s.lasting[state]) += jump
+			f.learn(&wander, evidence{jump, 1, 0.5})
+		}
+	}
+	s.memory.now.refusals = 0
 }
 
 // state makes a fix the filter's current problem.

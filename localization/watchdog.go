@@ -90,7 +90,7 @@ func (w *watchdog) hear(r *round, o *observation, t *timing, verdict Verdict) {
 		r.used++
 	case Outlier:
 		r.refused++
-		m.several = m.several || m.refusals > 0 && (m.refuser != o.landmark || o.landmark < 0)
+		m.several = m.several || m.refusals > 0 && m.refuser != o.landmark
 		if m.refuser = o.landmark; m.refusals == 0 {
 			m.firstRefusal = w.filter.core.now.time
 		}
@@ -131,7 +131,7 @@ func (w *watchdog) endRound(r *round) {
 		m.refusals, m.several, m.loosened, m.wary = 0, false, 0, max(m.wary-1, 0)
 		f.carryLever(r.before)
 		f.witnesses.judge()
-	} else if r.refused > 0 {
+	} else if r.refused > 0 && m.refuser >= 0 {
 		w.allowForSlip()
 	}
 	if r.fusable && !m.audited && m.discord <= 0.1 {
