@@ -39,6 +39,7 @@ type timeline struct {
 type timing struct {
 	previous Time          // the last stamp on the timeline
 	heard    event         // when that came
+	resumed  moment        // the end of a motion sensor's last silence
 	period   time.Duration // the usual step
 	reach    Time          // the newest stamp, but never beyond the timeline
 	behind   event         // since when every stamp has been far behind that
@@ -74,8 +75,11 @@ func (n *Node) judgeStamp(s *sensor, stamp Time) string {
 		}
 		n.follow(s, stamp)
 	}
-	n.keepTime(s, stamp)
 	t := &s.timing
+	if s.isMotion() && t.heard.happened && time.Duration(s.current.at-t.heard.at) > n.patience(s) {
+		t.resumed = s.current.at
+	}
+	n.keepTime(s, stamp)
 	if step := min(stamp.Sub(t.previous), slowestPeriod); t.heard.happened && step > 0 {
 		if t.period == 0 {
 			t.period = step
@@ -111,6 +115,8 @@ func (n *Node) isDue(s *sensor, stamp Time) bool {
 // keepTime moves the timeline on, if the sensor is its keeper or should be.
 func (n *Node) keepTime(s *sensor, stamp Time) {
 	l, at := &n.line, s.current.at
+	// After a silence that they shared, the keeper gets its time to come back too.
+	silence := time.Duration(min(at-l.at, at-s.timing.resumed))
 	switch {
 	case stamp <= s.timing.previous && s.timing.heard.happened:
 		return
@@ -119,7 +125,7 @@ func (n *Node) keepTime(s *sensor, stamp Time) {
 			return
 		}
 	case s.rank < l.keeper.rank && l.newest.Sub(stamp) < seconds(n.config.SensorTimeout) && n.isDue(s, stamp),
-		time.Duration(at-l.at) > n.patience(l.keeper) && stamp > l.newest && n.isDue(s, stamp):
+		silence > n.patience(l.keeper) && stamp > l.newest && n.isDue(s, stamp):
 		l.keeper = s
 	default:
 		return

@@ -49,6 +49,14 @@ func TestChainLandsOnThePose(t *testing.T) {
 	}
 }
 
+func TestChainHoldsWhenTheBaseRestartsAfterAGap(t *testing.T) {
+	r := newRig(t, without("/tf"))
+	r.run(2 * time.Second)
+	r.pause(19 * time.Second)
+	r.tilt = tf.FromPose(localization.Pose{X: 1.5}) // odometry has a new origin, and the IMU is back first
+	r.run(time.Second, r.eachOdometry(func() { r.expectChain(r.odomFromBase()) }))
+}
+
 func TestTFOutranksOdometryEvenWhenItIsSlowAndLate(t *testing.T) {
 	// Another filter publishes odom to base at 10 Hz, 60 ms late, and is far from the wheels' own pose.
 	r := newRig(t, without("/tf"))
