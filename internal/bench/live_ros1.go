@@ -22,9 +22,11 @@ import (
 )
 
 const (
-	helperCompare = "compare-ros1"
-	liveRounds    = 3
-	liveSeconds   = 4
+	helperCompare         = "compare-ros1"
+	typeIMU, typeOdometry = "sensor_msgs/Imu", "nav_msgs/Odometry"
+
+	liveRounds  = 3
+	liveSeconds = 3
 )
 
 // liveScenario is the load: odometry at 50 Hz, an IMU at 1 kHz and scans at 5 Hz.
@@ -61,23 +63,24 @@ func join(ctx context.Context, name string) (*graph.Node, error) {
 	return graph.Join(ctx, master, environment.Host, func(text string) { log.Print(text) })
 }
 
-// compareROS1 measures the node that its arguments start and the echo node in turn, and prints a live.Comparison.
+// compareROS1 measures the node that its arguments start and the echo nodes in turn, and prints a live.Comparison.
 // The process namespace that it runs in ends the master.
 func compareROS1(nodeCommand []string) error {
 	runtime.GOMAXPROCS(1)
 	if err := exec.Command("rosmaster", "--core").Start(); err != nil {
 		return fmt.Errorf("%w: run scripts/ros1-setup", err)
 	}
-	var echoes, nodes []live.Result
+	var echoes, rawEchoes, nodes []live.Result
 	for range liveRounds {
 		echo, errEcho := measureROS1(exec.Command(os.Args[0], helperEcho))
+		rawEcho, errRawEcho := measureROS1(exec.Command(os.Args[0], helperRawEcho))
 		node, errNode := measureROS1(exec.Command(nodeCommand[0], nodeCommand[1:]...))
-		if err := errors.Join(errEcho, errNode); err != nil {
+		if err := errors.Join(errEcho, errRawEcho, errNode); err != nil {
 			return err
 		}
-		echoes, nodes = append(echoes, echo), append(nodes, node)
+		echoes, rawEchoes, nodes = append(echoes, echo), append(rawEchoes, rawEcho), append(nodes, node)
 	}
-	return json.NewEncoder(os.Stdout).Encode(live.Comparison{Echo: typical(echoes), Node: typical(nodes)})
+	return json.NewEncoder(os.Stdout).Encode(live.Comparison{Echo: typical(echoes), RawEcho: typical(rawEchoes), Node: typical(nodes)})
 }
 
 // typical takes the median of each measure, and adds up the counts.
@@ -129,12 +132,12 @@ func measureROS1(node *exec.Cmd) (result live.Result, err error) {
 			return result, errors.New("the node did not connect")
 		}
 	}
-	time.Sleep(300 * time.Millisecond) // for our own subscriptions
+	time.Sleep(300 * time.Millisecond) // for the other connections
 	pid := node.Process.Pid
 	var errs [3]error
-	result.CPU, errs[0] = live.CPUPercent(pid, func() { result.Sent = r.play() })
-	time.Sleep(1500 * time.Millisecond) // for the next diagnostics
-	result.IdleCPU, errs[1] = live.CPUPercent(pid, func() { time.Sleep(time.Second) })
+	result.IdleCPU, errs[0] = live.CPUPercent(pid, func() { time.Sleep(time.Second) })
+	result.CPU, errs[1] = live.CPUPercent(pid, func() { result.Sent = r.play() })
+	time.Sleep(1200 * time.Millisecond) // for the next diagnostics
 	result.Resident, errs[2] = live.Resident(pid)
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
@@ -189,7 +192,7 @@ func receive(n *graph.Node, handle func(graph.Message)) {
 
 func (r *robot) ready() bool {
 	for i, publisher := range r.publishers {
-		if publisher.Subscribers() == 0 && r.stream.Topics[i].Name != simbag.TruthTopic {
+		if kind := r.stream.Topics[i].Type.Name; publisher.Subscribers() == 0 && (kind == typeIMU || kind == typeOdometry) {
 			return false
 		}
 	}
@@ -202,9 +205,9 @@ func (r *robot) play() (sent int) {
 	for m := range r.stream.Messages() {
 		time.Sleep(time.Until(time.Unix(0, int64(m.Arrival))))
 		switch r.stream.Topics[m.Topic].Type.Name {
-		case "sensor_msgs/Imu":
+		case typeIMU:
 			sent++
-		case "nav_msgs/Odometry":
+		case typeOdometry:
 			r.mutex.Lock()
 			r.asked = time.Now()
 			r.mutex.Unlock()

@@ -22,12 +22,20 @@ func liveRows(command *exec.Cmd) ([]row, error) {
 	if err := json.Unmarshal(printed.Bytes(), &c); err != nil {
 		return nil, fmt.Errorf("reading the result of %s: %w", command.Path, err)
 	}
-	const echo, ofCore = "echo node", "%"
-	return []row{
-		{"median delay, odometry to pose", quantity{c.Node.MedianDelay * 1e-6, "s"}, echo, quantity{c.Echo.MedianDelay * 1e-6, "s"}, 1.5},
-		{"share of a core", quantity{c.Node.CPU, ofCore}, echo, quantity{c.Echo.CPU, ofCore}, 1.3},
-		{what: "share of a core when idle", measured: quantity{c.Node.IdleCPU, ofCore}, goal: 0.1},
-		{what: fmt.Sprintf("IMU messages lost of %d", c.Node.Sent), measured: quantity{value: float64(c.Node.Sent - c.Node.Received)}},
-		{what: "peak memory", measured: quantity{c.Node.Resident, "MB"}, goal: 40},
-	}, nil
+	const ofCore = "%"
+	beside := func(name string, echo live.Result, delayGoal, cpuGoal float64) []row {
+		return []row{
+			{"median delay, odometry to pose", quantity{c.Node.MedianDelay * 1e-6, "s"}, name, quantity{echo.MedianDelay * 1e-6, "s"}, delayGoal},
+			{"share of a core", quantity{c.Node.CPU, ofCore}, name, quantity{echo.CPU, ofCore}, cpuGoal},
+		}
+	}
+	rows := beside("echo node", c.Echo, 1.5, 1.3)
+	if c.RawEcho.Sent > 0 {
+		rows = append(rows, beside("our transport alone", c.RawEcho, noGoal, noGoal)...)
+	}
+	return append(rows,
+		row{what: "share of a core when idle", measured: quantity{c.Node.IdleCPU, ofCore}, goal: 0.1},
+		row{what: fmt.Sprintf("IMU messages lost of %d", c.Node.Sent), measured: quantity{value: float64(c.Node.Sent - c.Node.Received)}},
+		row{what: "peak memory", measured: quantity{c.Node.Resident, "MB"}, goal: 40},
+	), nil
 }

@@ -58,7 +58,7 @@ func main() {
 }
 
 // helpers are the processes that this program starts copies of itself as.
-var helpers = map[string]func(arguments []string) error{helperEcho: echoROS1, helperCompare: compareROS1}
+var helpers = map[string]func(arguments []string) error{helperEcho: echoROS1, helperRawEcho: rawEchoROS1, helperCompare: compareROS1}
 
 func partNames() (names []string) {
 	for _, p := range parts {

@@ -25,6 +25,8 @@ type Result struct {
 type Comparison struct {
 	Echo Result `json:"echo"`
 	Node Result `json:"node"`
+	// RawEcho is an echo node on ekf_node's own transport, where Echo is not.
+	RawEcho Result `json:"raw_echo,omitzero"`
 }
 
 // Median returns the middle value, or zero if there is none.

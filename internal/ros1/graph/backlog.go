@@ -12,6 +12,10 @@ const (
 	retainedBytes = 1 << 20
 )
 
+func appendFrame(to, message []byte) []byte {
+	return append(binary.LittleEndian.AppendUint32(to, uint32(len(message))), message...)
+}
+
 // batch is a run of TCPROS frames, oldest first.
 type batch struct {
 	frames  []byte
@@ -44,9 +48,13 @@ func (b *backlog) push(message []byte, e entry) {
 	if len(b.waiting.frames)+e.size > b.limit {
 		b.shed()
 	}
-	b.waiting.frames = append(binary.LittleEndian.AppendUint32(b.waiting.frames, uint32(len(message))), message...)
+	b.waiting.frames = appendFrame(b.waiting.frames, message)
 	b.waiting.entries = append(b.waiting.entries, e)
 	b.mutex.Unlock()
+	b.wake()
+}
+
+func (b *backlog) wake() {
 	select {
 	case b.ready <- struct{}{}:
 	default:

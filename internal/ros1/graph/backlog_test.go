@@ -1,8 +1,11 @@
 package graph
 
 import (
+	"bytes"
 	"context"
 	"encoding/binary"
+	"errors"
+	"net"
 	"slices"
 	"testing"
 	"time"
@@ -62,17 +65,48 @@ func TestAStaleMessageGivesWayToANewerOneFromItsPublisher(t *testing.T) {
 	}
 }
 
-func TestASubscriberThatNeverReadsGetsTheNewestMessagesInBoundedMemory(t *testing.T) {
-	p := &Publisher{outboxes: map[*backlog]string{}}
-	outbox := p.attach("/stalled")
-	const count, size = 10_000, 1000
+func TestAStalledSubscriberMissesOldMessagesAndGetsWholeNewOnes(t *testing.T) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer listener.Close()
+	near, errNear := net.Dial("tcp", listener.Addr().String())
+	far, errFar := listener.Accept()
+	if err := errors.Join(errNear, errFar); err != nil {
+		t.Fatal(err)
+	}
+	defer near.Close()
+	p, o := new(Publisher), newOutbox("/stalled", near.(*net.TCPConn))
+	p.attach(o)
+	if err := o.flush(); err != nil {
+		t.Fatal(err)
+	}
+	const count, size = 5000, 9973
 	for number := range count {
 		p.Publish(numbered(number, size))
 	}
-	waiting, _ := outbox.take(batch{})
-	last := waiting.frames[len(waiting.frames)-size-4:]
-	if len(waiting.frames) > outboxBytes || binary.LittleEndian.Uint32(last) != count-1 {
-		t.Errorf("%d bytes wait, ending with message %d", len(waiting.frames), binary.LittleEndian.Uint32(last))
+	if held := len(o.backlog.waiting.frames); held > outboxBytes {
+		t.Errorf("%d bytes wait", held)
+	}
+
+	go func() { _ = o.flush() }() // a failure shows as a short read
+	subscriber := newWire(t.Context(), far.(*net.TCPConn))
+	_ = far.SetReadDeadline(time.Now().Add(time.Minute))
+	heard := 0
+	for last := -1; last < count-1; heard++ {
+		frame, err := subscriber.readFrame(MaxMessageBytes)
+		if err != nil {
+			t.Fatalf("after message %d: %v", last, err)
+		}
+		number := int(binary.LittleEndian.Uint32(frame[lengthSize:]))
+		if number <= last || !bytes.Equal(frame[lengthSize:], numbered(number, size)) {
+			t.Fatalf("message %d is followed by %d, of %d bytes", last, number, len(frame))
+		}
+		last = number
+	}
+	if heard == count {
+		t.Error("the subscriber never fell behind")
 	}
 }
 

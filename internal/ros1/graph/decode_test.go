@@ -56,8 +56,7 @@ func FuzzDecodeParameter(f *testing.F) {
 }
 
 func wireOf(stream []byte) *wire {
-	conn, _ := net.Pipe()
-	return &wire{conn: conn, reader: bufio.NewReader(bytes.NewReader(stream))}
+	return &wire{conn: new(net.TCPConn), reader: bufio.NewReader(bytes.NewReader(stream))}
 }
 
 func TestAnOversizedMessageIsRefusedUnread(t *testing.T) {

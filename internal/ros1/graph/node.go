@@ -113,7 +113,7 @@ func (n *Node) accept() {
 	for {
 		conn, err := n.listener.Accept()
 		if err == nil {
-			n.workers.Go(func() { n.serve(conn) })
+			n.workers.Go(func() { n.serve(conn.(*net.TCPConn)) })
 		} else if !sleep(n.ctx, pollInterval) { // running out of descriptors passes
 			return
 		}
@@ -121,7 +121,7 @@ func (n *Node) accept() {
 }
 
 // serve runs the connection of one subscriber or service client.
-func (n *Node) serve(conn net.Conn) {
+func (n *Node) serve(conn *net.TCPConn) {
 	wire := newWire(n.ctx, conn)
 	defer wire.close()
 	header, err := wire.readHeader()

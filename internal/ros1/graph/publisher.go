@@ -3,14 +3,12 @@ package graph
 import (
 	"fmt"
 	"io"
+	"slices"
 	"sync"
 
 	"github.com/bluenviron/goroslib/v2/pkg/protocommon"
 	"github.com/bluenviron/goroslib/v2/pkg/prototcp"
 )
-
-// outboxBytes is how far one subscriber may fall behind before it misses the oldest messages.
-const outboxBytes = 1 << 20
 
 // Publisher sends messages on one topic.
 type Publisher struct {
@@ -19,13 +17,13 @@ type Publisher struct {
 	latched bool
 
 	mutex    sync.Mutex
-	last     []byte              // nil until something is latched
-	outboxes map[*backlog]string // to the subscriber's name
+	last     []byte // the last frame
+	outboxes []*outbox
 }
 
 // Advertise offers a topic. A latched topic gives each new subscriber the last message.
 func (n *Node) Advertise(topic string, kind Type, latched bool) (*Publisher, error) {
-	p := &Publisher{topic: topic, kind: kind, latched: latched, outboxes: map[*backlog]string{}}
+	p := &Publisher{topic: topic, kind: kind, latched: latched}
 	if err := claim(n, n.publishers, topic, p); err != nil {
 		return nil, err
 	}
@@ -45,33 +43,29 @@ func (p *Publisher) Subscribers() int {
 	return len(p.outboxes)
 }
 
-// Publish copies a serialized message to every subscriber's outbox.
+// Publish sends a serialized message to every subscriber. It does not keep the bytes.
 func (p *Publisher) Publish(message []byte) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	if p.latched {
-		p.last = append(p.last[:0], message...)
-	}
-	for outbox := range p.outboxes {
-		outbox.push(message, entry{})
+	p.last = appendFrame(p.last[:0], message)
+	for _, o := range p.outboxes {
+		o.send(p.last)
 	}
 }
 
-func (p *Publisher) attach(subscriber string) *backlog {
-	outbox := newBacklog(outboxBytes)
+func (p *Publisher) attach(o *outbox) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	p.outboxes[outbox] = subscriber
-	if p.last != nil {
-		outbox.push(p.last, entry{})
+	p.outboxes = append(p.outboxes, o)
+	if p.latched && p.last != nil {
+		o.send(p.last)
 	}
-	return outbox
 }
 
-func (p *Publisher) detach(outbox *backlog) {
+func (p *Publisher) detach(o *outbox) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	delete(p.outboxes, outbox)
+	p.outboxes = slices.DeleteFunc(p.outboxes, func(other *outbox) bool { return other == o })
 }
 
 // serveSubscriber feeds one subscriber until it leaves. An error is a refusal.
@@ -80,8 +74,9 @@ func (n *Node) serveSubscriber(w *wire, p *Publisher, request protocommon.Header
 		return err
 	}
 	// Attached before the reply, so that a subscriber that has its header misses nothing.
-	outbox := p.attach(request["callerid"])
-	defer p.detach(outbox)
+	o := newOutbox(request["callerid"], w.conn)
+	p.attach(o)
+	defer p.detach(o)
 	reply := prototcp.HeaderPublisher{
 		Topic: p.topic, Type: p.kind.Name, Md5sum: p.kind.MD5, Callerid: n.master.caller, MessageDefinition: p.kind.Definition,
 	}
@@ -90,15 +85,11 @@ func (n *Node) serveSubscriber(w *wire, p *Publisher, request protocommon.Header
 	}
 	gone := make(chan struct{})
 	n.workers.Go(func() { _, _ = io.Copy(io.Discard, w.reader); close(gone) })
-	var sending batch
-	for connected := w.writeHeader(&reply) == nil; connected; {
+	for connected := w.writeHeader(&reply) == nil; connected && o.flush() == nil; {
 		select {
 		case <-gone:
 			connected = false
-		case <-outbox.ready:
-			sending, _ = outbox.take(sending)
-			_, err := w.conn.Write(sending.frames)
-			connected = err == nil
+		case <-o.backlog.ready:
 		}
 	}
 	return nil

@@ -1,7 +1,6 @@
 package graph
 
 import (
-	"encoding/binary"
 	"fmt"
 
 	"github.com/bluenviron/goroslib/v2/pkg/protocommon"
@@ -52,6 +51,6 @@ func (s *Service) answer(w *wire) error {
 	if err != nil {
 		succeeded, response = 0, []byte(err.Error())
 	}
-	_, err = w.conn.Write(append(binary.LittleEndian.AppendUint32([]byte{succeeded}, uint32(len(response))), response...))
+	_, err = w.conn.Write(appendFrame([]byte{succeeded}, response))
 	return err
 }

@@ -100,8 +100,8 @@ func (n *Node) busInfo(callerOnly) reply[[][]any] {
 	}
 	for topic, p := range n.publishers {
 		p.mutex.Lock()
-		for _, subscriber := range p.outboxes {
-			add(subscriber, "o", topic, true)
+		for _, o := range p.outboxes {
+			add(o.subscriber, "o", topic, true)
 		}
 		p.mutex.Unlock()
 	}

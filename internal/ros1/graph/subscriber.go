@@ -193,5 +193,5 @@ func (n *Node) dial(ctx context.Context, topic, uri string) (*wire, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newWire(ctx, conn), nil
+	return newWire(ctx, conn.(*net.TCPConn)), nil
 }

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"syscall"
 	"time"
 
 	"github.com/bluenviron/goroslib/v2/pkg/protocommon"
@@ -39,14 +40,15 @@ func (t Type) check(name, md5 string) error {
 
 // wire is a TCPROS connection that closes when its context ends.
 type wire struct {
-	conn   net.Conn
+	conn   *net.TCPConn
 	reader *bufio.Reader
 	frame  []byte
 	detach func() bool
 }
 
-func newWire(ctx context.Context, conn net.Conn) *wire {
-	return &wire{conn: conn, reader: bufio.NewReaderSize(conn, 16<<10), detach: context.AfterFunc(ctx, func() { conn.Close() })}
+func newWire(ctx context.Context, conn *net.TCPConn) *wire {
+	reader := bufio.NewReaderSize(newSocket(conn, syscall.SYS_READ), 16<<10)
+	return &wire{conn: conn, reader: reader, detach: context.AfterFunc(ctx, func() { conn.Close() })}
 }
 
 func (w *wire) close() {
