@@ -91,7 +91,7 @@ func (n *Node) drawLandmarks(header msgs.Header) {
 		post.pose.Position, post.scale = msgs.Vector3{X: l.X, Y: l.Y, Z: height / 2}, msgs.Vector3{X: v.unit, Y: v.unit, Z: height}
 		// The label stands beside its post as well as above it, so that it can be read from straight overhead.
 		label := v.add(header, "ids", id, shapeText, white)
-		label.pose.Position, label.scale.Z, label.text = msgs.Vector3{X: l.X, Y: l.Y + 1.4*v.unit, Z: height + v.unit}, 1.6*v.unit, l.ID
+		label.pose.Position, label.scale.Z, label.text = msgs.Vector3{X: l.X, Y: l.Y + 1.4*v.unit, Z: height + 1.6*v.unit}, 1.6*v.unit, l.ID
 	}
 }
 
@@ -125,7 +125,7 @@ func (n *Node) drawRobot(header msgs.Header) {
 	fill := v.add(header, "ellipse", 0, shapeCylinder, violet.faded(0.35))
 	fill.pose, fill.scale = place, msgs.Vector3{X: 2 * major, Y: 2 * minor, Z: thinnest}
 	outline := v.add(header, "ellipse", 1, shapeLineStrip, violet)
-	outline.pose, outline.scale.X = place, v.unit/8
+	outline.pose, outline.scale.X = place, v.unit/12
 	const segments = 48
 	for i := range segments + 1 {
 		sin, cos := math.Sincos(2 * math.Pi * float64(i) / segments)

@@ -125,7 +125,7 @@ func (d *driver) start(loaded Loaded) error {
 		return err
 	}
 	d.node, err = node.New(loaded.Setup, node.Options{
-		Name: strings.TrimPrefix(d.Name, "/"), SimTime: loaded.SimTime, Publisher: outputs, Encoding: msgs.ROS1,
+		Name: strings.TrimPrefix(d.Name, "/"), SimTime: loaded.SimTime, Publisher: outputs, Encoding: msgs.ROS1, Resolve: d.Resolve,
 		Log: func(notice node.Notice) { d.log.say(notice.Level, notice.Text) },
 	})
 	if err != nil {
