@@ -10,6 +10,9 @@ import (
 // twistSpan is the interval over which the reported twist is averaged.
 const twistSpan = 40 * time.Millisecond
 
+// linearLead is the odometry's lead, in s, up to which the velocity alone makes up for it.
+const linearLead = 0.03
+
 var (
 	// slipAmbiguity is the share of the slip angle that may really be a sensor mounted askew. No drive tells the two apart.
 	slipAmbiguity = 0.4
@@ -29,7 +32,9 @@ type outlook struct {
 // lookOut fills in all of an estimate but its pose and covariance.
 func (f *filter) lookOut(stamp Time, e *Estimate) (o outlook) {
 	core := &f.core.now
-	o.lead = f.value(f.lead)
+	if lead := f.value(f.lead); math.Abs(lead) > linearLead {
+		o.lead = lead
+	}
 	then := stamp.Add(-boundedDelay(o.lead))
 	var g glance
 	f.glance(then.Add(-twistSpan), then, &g)
@@ -41,9 +46,14 @@ func (f *filter) lookOut(stamp Time, e *Estimate) (o outlook) {
 	e.Stamp, e.State = stamp, f.watchdog.state(stamp)
 	e.Twist = Twist{along*o.velocity[forward] - slip*o.velocity[sideways], slip*o.velocity[forward] + along*o.velocity[sideways], o.velocity[turn]}
 
-	f.glance(core.time, then, &g)
-	o.shift, o.variance = g.moved.arc(), g.variance
+	f.glance(core.time, stamp, &g)
+	o.shift = g.moved.arc()
 	e.Continuous = f.continuousFromReckoned.Compose(core.reckoning.pose.Compose(o.shift))
+	if then != stamp {
+		f.glance(core.time, then, &g)
+		o.shift = g.moved.arc()
+	}
+	o.variance = g.variance
 	o.position = core.surveyVariance
 	if core.headingFromBearings {
 		o.yaw = square(slipAmbiguity * (slip - f.layout.terms[f.slip].given.Value))

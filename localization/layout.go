@@ -66,6 +66,19 @@ func (f *filter) fillLayout() {
 	}
 }
 
+// forget starts all calibration and noise again from the parameters.
+func (f *filter) forget() {
+	for i, t := range f.layout.terms {
+		if t.name != "" && f.belief.variance(i) > 0 {
+			f.belief.reset(i, t.given.Value, max(square(t.given.Sigma), f.belief.variance(i)))
+		}
+	}
+	for i := range f.levels.now {
+		f.levels.now[i] = f.layout.levels[i].start()
+	}
+	f.suspects.forgive()
+}
+
 // unlearn doubts all calibration and noise again, because it was learnt against something false.
 // The values stay where they are until readings move them, so nothing jumps.
 func (f *filter) unlearn() {

@@ -58,6 +58,10 @@ func newSurvey(anchors []Landmark, ids []string, earlier *survey) *survey {
 		if earlier != nil {
 			i, _ := earlier.landmarks.Find(id)
 			p.barred = earlier.plots[i].barred || earlier.plots[i].placed && !earlier.kept(i)
+			if l := earlier.landmarks.landmarks[i]; earlier.kept(i) && len(anchors) == 0 { // a vague prior, to linearize about
+				s.add(Landmark{ID: id, X: l.X, Y: l.Y, Sigma: 1}, plot{placed: true})
+				continue
+			}
 		}
 		s.add(Landmark{ID: id, X: math.Inf(1)}, p) // out of the way of matching until it is placed
 	}

@@ -39,7 +39,7 @@ func Survey(config Config, measurements []Measurement) ([]Surveyed, error) {
 	anchors := given.landmarks
 	var result *survey
 	if len(job.ids) > 0 || len(anchors) == 0 {
-		result = job.run(nil, job.run(nil, nil))
+		result = job.run(nil, job.run(nil, job.run(nil, nil)))
 		var err error
 		if anchors, err = job.align(result, given); err != nil {
 			return nil, err

@@ -40,8 +40,11 @@ type watch struct {
 	contact   reckoning // at the last correction
 	contactAt Time
 
-	wary    int     // readings for which the gates stay wide
-	discord float64 // running share of readings that were refused
+	// Trouble is having no pose to fuse with, or refusing most readings.
+	troubled, forgot bool
+	troubledSince    Time
+	wary             int     // readings for which the gates stay wide
+	discord          float64 // running share of readings that were refused
 	// The refusals since the last correction.
 	refusals, refuser  int
 	several            bool
@@ -142,8 +145,18 @@ func (w *watchdog) endRound(r *round) {
 	}
 	// A given pose that nothing has borne out yet has no credit to lose.
 	overturned := m.several && m.refusals >= 6 && now.Sub(m.firstRefusal) > lostTimeout || !m.contacted && m.refusals >= 5
-	if w.located() && overturned && f.survey == nil {
-		m.state = Lost
+	if r.fusable && m.discord <= 0.5 {
+		m.troubled = false
+	} else if !m.troubled && len(w.clues.now) > 0 {
+		m.troubled, m.troubledSince = true, now
+	}
+	long := m.troubled && now.Sub(m.troubledSince) > 2*lostTimeout
+	if w.located() && (overturned || long && !r.fusable && len(w.clues.now) > 1) && f.survey == nil {
+		m.state, m.troubledSince = Lost, now.Add(-lostTimeout)
+	} else if long && m.state == Lost && !m.forgot && m.why != tooFew && f.survey == nil {
+		// The search may be failing because bad data bent what was learnt.
+		m.forgot, w.clues.now = true, w.clues.now[:0]
+		f.forget()
 	}
 }
 
