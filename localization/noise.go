@@ -20,7 +20,8 @@ type levelSpec struct {
 	given      *float64 // the parameter, as a standard deviation
 	was        float64  // its value when learning began
 	first      float64  // where learning began, if not at the parameter
-	floor      float64  // how far below the parameter the standard deviation may fall, as a factor
+	motion     bool
+	floor      float64 // how far below the parameter the standard deviation may fall, as a factor
 }
 
 // maxLevelRise is how far above its parameter a standard deviation may climb, as a factor.
@@ -42,7 +43,7 @@ func (s *levelSpec) start() level {
 }
 
 func (s *levelSpec) information() float64 {
-	if s.floor == motionFloor {
+	if s.motion {
 		return motionInformation
 	}
 	return startInformation
@@ -50,8 +51,12 @@ func (s *levelSpec) information() float64 {
 
 // addLevel appends a noise level, and returns its index.
 func (f *filter) addLevel(sensor int, name, unit string, given *float64, floor float64) int {
+	isMotion := floor == motionFloor
 	first, _ := f.inheritedValue(sensor, name)
-	f.layout.levels = append(f.layout.levels, levelSpec{sensor, name, unit, given, *given, first, floor})
+	if f.survey != nil { // a map that is still bending hides errors, so noise would be learnt too low
+		floor = 1
+	}
+	f.layout.levels = append(f.layout.levels, levelSpec{sensor, name, unit, given, *given, first, isMotion, floor})
 	f.fillLayout()
 	return len(f.layout.levels) - 1
 }

@@ -136,20 +136,22 @@ func (r *Odometry) valid() bool {
 
 // echo tells whether odometry repeats the commanded velocity: a measured one never holds quite still.
 type echo struct {
-	last            Twist
-	moving, repeats int
+	last             Twist
+	repeats, changes int
 }
 
 func (e *echo) hear(twist Twist) {
 	if math.Abs(twist.Forward) > 0.04 || math.Abs(twist.Turn) > 0.1 { // a sensor's offset repeats at rest too
-		if e.moving++; twist == e.last {
+		if twist == e.last {
 			e.repeats++
+		} else {
+			e.changes++
 		}
 	}
 	e.last = twist
 }
 
-func (e *echo) commanded() bool { return e.repeats >= 10 && 2*e.repeats > e.moving }
+func (e *echo) commanded() bool { return e.repeats >= 10 && e.repeats > e.changes && e.changes > 1 }
 
 // integrate takes the motion from the pose where that is alive, since it loses nothing to dropped messages.
 func (o *odometry) integrate(previous, next *sample) {
