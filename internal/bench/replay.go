@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -50,23 +49,28 @@ func eachMCAP(bag string, read func(*os.File) error) job {
 	}
 }
 
-// iterate visits every message with the mcap library and decodes none.
-func iterate(file *os.File) error {
-	reader, err := mcap.NewReader(file)
-	if err != nil {
+// visiting returns a function that gives visit every message of a file, through the mcap library.
+func visiting(visit func(*mcap.Schema, *mcap.Channel, *mcap.Message) error) func(*os.File) error {
+	return func(file *os.File) error {
+		reader, err := mcap.NewReader(file)
+		if err != nil {
+			return err
+		}
+		defer reader.Close()
+		messages, err := reader.Messages()
+		for message := new(mcap.Message); err == nil; {
+			schema, channel, _, errNext := messages.NextInto(message)
+			if errNext != nil {
+				return ignoreEOF(errNext)
+			}
+			err = visit(schema, channel, message)
+		}
 		return err
 	}
-	defer reader.Close()
-	messages, err := reader.Messages()
-	var message mcap.Message
-	for err == nil {
-		_, _, _, err = messages.NextInto(&message)
-	}
-	if errors.Is(err, io.EOF) {
-		return nil
-	}
-	return err
 }
+
+// iterate is the baseline of a replay: it decodes nothing.
+var iterate = visiting(func(*mcap.Schema, *mcap.Channel, *mcap.Message) error { return nil })
 
 // convert rewrites a bag with the Python library rosbags, as sqlite3 or, for a name in .bag, as ROS 1.
 func (b *bench) convert(r recording, name string) (recording, error) {
@@ -102,9 +106,12 @@ func (b *bench) replay() ([]row, error) {
 	if err != nil {
 		return nil, err
 	}
-	sqlite, errSQLite := b.convert(original, "sqlite3")
-	ros1, errROS1 := b.convert(original, "ros1.bag")
-	if err := errors.Join(errSQLite, errROS1); err != nil {
+	sqlite, err := b.convert(original, "sqlite3")
+	if err != nil {
+		return nil, err
+	}
+	ros1, err := b.convert(original, "ros1.bag")
+	if err != nil {
 		return nil, err
 	}
 	best, err := b.race(eachMCAP(original.bag, iterate),

@@ -51,7 +51,7 @@ func (r row) cells() []string {
 		judged = quantity{value: r.measured.value / r.baseline.value}
 		baseline, ratio = fmt.Sprintf("%v, %s", r.baseline, r.against), judged.String()
 	}
-	goal, verdict := fmt.Sprint("≤ ", quantity{r.goal, judged.unit}), "missed"
+	goal, verdict := strings.TrimSpace(fmt.Sprintf("≤ %g %s", math.Round(r.goal*1000)/1000, judged.unit)), "missed"
 	switch {
 	case r.goal == noGoal:
 		goal, verdict = "", ""
