@@ -59,11 +59,11 @@ func (c *clue) weight() float64 {
 	return 1
 }
 
-// addClue keeps an observation, in place of an older one that says the same.
-func (w *watchdog) addClue(o *observation, t *timing, agreed bool) {
+// addClue keeps an observation, in place of an older one that says the same. It reports whether there was one.
+func (w *watchdog) addClue(o *observation, t *timing, agreed bool) bool {
 	f := w.filter
 	if f.survey != nil && o.landmark >= 0 && !f.survey.plots[o.landmark].placed {
-		return
+		return false
 	}
 	c := clue{observation: *o, stamp: f.core.now.time, from: f.core.now.reckoning, timing: *t, seen: 1, agreed: agreed}
 	c.from.pose = c.from.pose.Compose(t.shift)
@@ -84,6 +84,7 @@ func (w *watchdog) addClue(o *observation, t *timing, agreed bool) {
 		clues = slices.Delete(clues, least, least+1)
 	}
 	w.clues.now = append(clues, c)
+	return c.seen > 1 || !c.sighting.isPoint()
 }
 
 // clueSpacing is how far the robot must drive, in m, before a range, a bearing or a fix says something new.

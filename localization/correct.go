@@ -12,9 +12,9 @@ var (
 	// teachingGate is that beyond which a refused reading is a blunder, and says nothing of the noise.
 	teachingGate = 40.0
 	// The pivot follows the estimate beyond pivotReach between readings, and beyond pivotLeash within one, in m and rad.
-	pivotReach, pivotLeash  = 0.015, 0.08
-	lenientGate, lenientYaw = 4.0, 0.03
-	huberPower              = 0.35
+	pivotReach, pivotLeash                            = 0.015, 0.08
+	slipSurprise, waryRounds, lenientGate, lenientYaw = 3.0, 4.0, 4.0, 0.03
+	huberPower                                        = 0.35
 )
 
 // assessment is a problem held against the belief.
@@ -58,9 +58,14 @@ func (f *filter) fuse(a *assessment, g *gates) Verdict {
 	if a.nis < teachingGate*float64(rows) {
 		f.learnWhiteNoise(a)
 	}
-	leniency := f.watchdog.leniency()
+	leniency := f.watchdog.leniency(f.update.Landmark)
 	if !(a.nis < g[rows]*leniency) {
 		return Outlier
+	}
+	// A surprise after dead reckoning is a rare slip, and would teach calibration a false lesson.
+	if watch := &f.watchdog.memory.now; watch.wary > 0 && !f.manual {
+		watch.slipped = watch.slipped || a.nis > slipSurprise*float64(rows)
+		a.holdCalibration = a.holdCalibration || watch.slipped
 	}
 	whiten := a.whiten
 	if excess := a.nis / (softGate * float64(rows)); excess > 1 {

@@ -192,7 +192,7 @@ func (s *landmarkSensor) correct(e *event) {
 			continue
 		}
 		s.join(sighting)
-		s.ruleOutDepth(sighting)
+		s.ruleOutLens(sighting)
 		if sighting.ID != "" {
 			s.matcher.landmark[i], _ = f.config.Map.Find(sighting.ID)
 		}
@@ -201,10 +201,10 @@ func (s *landmarkSensor) correct(e *event) {
 		}
 	}
 	timing := f.timingFor(s.offset)
+	round := f.watchdog.beginRound(fusable)
 	if fusable {
 		s.matcher.match(s, &e.sightings, &timing)
 	}
-	round := f.watchdog.beginRound(fusable)
 	for i := range list {
 		s.seen = observation{source: s, sighting: list[i], mount: e.sightings.Mount, kind: e.sightings.Range, landmark: s.matcher.landmark[i]}
 		o := &s.seen
@@ -236,10 +236,13 @@ func (s *landmarkSensor) correct(e *event) {
 	f.watchdog.endRound(&round)
 }
 
-// ruleOutDepth settles the depth share, once the sensor has shown that it is not a camera.
-func (s *landmarkSensor) ruleOutDepth(sighting *Sighting) {
+// lensless is the doubt in the terms that describe a lens, for a sensor that has none.
+const lensless = 0.005
+
+// ruleOutLens narrows the terms that describe a lens, once the sensor has shown that it sees too widely to be a camera.
+func (s *landmarkSensor) ruleOutLens(sighting *Sighting) {
 	memory := &s.slots.now
-	if memory.depthRuledOut || !sighting.isPoint() || s.config.DepthShare.Value != 0 {
+	if memory.lensRuledOut || !sighting.isPoint() || s.config.DepthShare.Value != 0 {
 		return
 	}
 	memory.points++
@@ -248,8 +251,13 @@ func (s *landmarkSensor) ruleOutDepth(sighting *Sighting) {
 	}
 	// A stray false sighting must not settle it.
 	if 20*memory.wideViews > memory.points && memory.wideViews >= 2 {
-		memory.depthRuledOut = true
-		s.filter.belief.reset(s.ranging.calibration[inDepthShare], 0, 0)
+		memory.lensRuledOut = true
+		f := s.filter
+		f.belief.reset(s.ranging.calibration[inDepthShare], 0, 0)
+		for _, state := range [...]int{s.ranging.calibration[inRangeTilt], s.bearing.calibration[inBearingScale], s.bearing.calibration[inBearingCurvature]} {
+			given := f.layout.terms[state].given
+			f.belief.reset(state, given.Value, square(min(given.Sigma, lensless)))
+		}
 	}
 }
 

@@ -78,12 +78,17 @@ func (m *matcher) begin(sightings int) {
 // match gives each sighting without an id its landmark, or the verdict Unmatched or Ambiguous.
 func (m *matcher) match(s *landmarkSensor, r *Sightings, t *timing) {
 	m.open = m.open[:0]
+	// While the pose is vague the gate lets anything through, and the first sighting would be believed. The others can vet it.
+	vetIDs := len(r.List) >= 3 && s.filter.watchdog.vague()
 	for i := range r.List {
-		if m.verdict[i] == Used && m.landmark[i] < 0 {
+		if m.verdict[i] != Used || m.landmark[i] >= 0 && !(vetIDs && r.List[i].isPoint()) {
+			continue
+		}
+		if m.landmark[i] < 0 {
 			m.verdict[i] = Unmatched
-			if len(m.open) < maxMatched {
-				m.gather(s, r, i, t)
-			}
+		}
+		if len(m.open) < maxMatched {
+			m.gather(s, r, i, t)
 		}
 	}
 	if len(m.open) == 0 {
@@ -107,7 +112,9 @@ func (m *matcher) gather(s *landmarkSensor, r *Sightings, index int, t *timing) 
 	at := base.Compose(t.shift).Compose(s.seenAt(&o))
 	radius := 4*math.Sqrt(b.variance(stateX)+b.variance(stateY)+b.variance(stateYaw)*square(o.sighting.Range)) + s.tolerance(&o)
 	var whole bool
-	if m.near, whole = f.config.Map.near(at.X, at.Y, radius, m.near[:0], 8*maxCandidates); !whole {
+	if m.landmark[index] >= 0 {
+		m.near = append(m.near[:0], m.landmark[index])
+	} else if m.near, whole = f.config.Map.near(at.X, at.Y, radius, m.near[:0], 8*maxCandidates); !whole {
 		m.verdict[index] = Ambiguous
 		return
 	}
@@ -195,6 +202,12 @@ func (m *matcher) settle(open *openSighting) {
 		if open.score[i] > open.score[winner] {
 			winner = i
 		}
+	}
+	if m.landmark[open.index] >= 0 {
+		if winner == open.count && m.best > open.score[0]+1 && m.best > 2*matchMargin {
+			m.verdict[open.index] = Outlier
+		}
+		return
 	}
 	if winner == open.count {
 		return

@@ -35,8 +35,8 @@ var (
 	speedWanderTime = 10.0 // s
 	// commandedLeadSigma is the doubt in the lead of odometry that echoes the command, in s. Motors take time to obey.
 	commandedLeadSigma = 0.25
-	// swerveTime is for how long a step in a commanded turn rate counts as turning, in s.
-	swerveTime, commandedTime = 1.0, 0.5
+	// Its noise is at least this, in m/√s and rad/√s, and in rad for the root of each rad/s by which the command steps.
+	commandedSpeedNoise, commandedTurnNoise, swerveNoise = 0.004, 0.012, 0.03
 	// levelFloor is how far below its parameter a learnt standard deviation of motion may fall.
 	motionFloor = 0.051
 )
@@ -246,12 +246,13 @@ func (o *odometry) increment(from, to Time, into *increment) bool {
 	}
 	distance, turned := length(sure[forward], sure[sideways]), math.Abs(sure[turn])
 	wander := math.Sqrt(o.wanderAt(p.moved[forward], span).variance)
+	if commanded { // nothing measures how well the motors obey, and they do so least when the command changes
+		moving := span * min(1, (distance+turned)/span/0.02)
+		p.doubt[forward] += square(commandedSpeedNoise) * moving
+		p.doubt[turn] += square(commandedTurnNoise)*moving + square(swerveNoise)*max(p.swerved, 0)
+	}
 	o.calibrate(&p.moved, span)
 	for c := range channels {
-		if c == turn && commanded {
-			distance += commandedTime * span * min(1, distance/span/0.02)
-			turned += swerveTime * max(p.swerved, 0)
-		}
 		into[c].begin(p.moved[c], p.doubt[c])
 		o.addNoise(&into[c].noise, c, &p, span, &o.noise[c], distance, turned)
 		into[c].known = !o.unmeasured[c]

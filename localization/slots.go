@@ -59,7 +59,7 @@ type slots struct {
 	lastRound viewpoint
 
 	points, wideViews int
-	depthRuledOut     bool
+	lensRuledOut      bool
 }
 
 // claimSlot finds or frees the slot for a sighting's landmark, and fades its errors by the returned correlation lengths.

@@ -34,22 +34,25 @@ type watch struct {
 	nextSearch Time
 
 	// A given pose is audited until two landmarks, or a search, bear it out. Ranges or fixes alone would bend to a wrong one.
-	audited   bool
-	witness   int // one more than the index of the last landmark that fitted
-	contacted bool
-	contact   reckoning // at the last correction
-	contactAt Time
+	audited       bool
+	givenVariance [2]float64 // of position and heading, before the first correction
+	witness       int        // one more than the index of the last landmark that fitted
+	contacted     bool
+	contact       reckoning // at the last correction
+	contactAt     Time
 
 	// Trouble is having no pose to fuse with, or refusing most readings.
 	troubled, forgot bool
 	troubledSince    Time
+	slipped          bool
 	wary             int     // readings for which the gates stay wide
 	discord          float64 // running share of readings that were refused
 	// The refusals since the last correction.
-	refusals, refuser  int
-	several            bool
-	firstRefusal, last Time
-	loosened           float64 // share of the allowance for slip that has been added
+	refusals, refuser int
+	several           bool
+	surprise          int // one more than the index of the last landmark refused
+	firstRefusal      Time
+	loosened          float64 // share of the allowance for slip that has been added
 }
 
 func (w *watchdog) located() bool { return w.memory.now.state == DeadReckoning }
@@ -70,15 +73,21 @@ type round struct {
 }
 
 func (w *watchdog) beginRound(fusable bool) round {
-	if m := &w.memory.now; m.contacted && w.filter.core.now.reckoning.yawVariance-m.contact.yawVariance > square(lenientYaw) {
-		m.wary = 3
+	if m, b := &w.memory.now, &w.filter.belief; !m.contacted {
+		m.givenVariance = [2]float64{max(b.variance(stateX), b.variance(stateY)), b.variance(stateYaw)}
+	} else if w.filter.core.now.reckoning.yawVariance-m.contact.yawVariance > square(lenientYaw) {
+		m.wary = int(waryRounds)
 	}
 	return round{fusable: fusable, before: w.filter.belief.pose()}
 }
 
-// leniency widens the gates after a stretch of dead reckoning, whose errors have heavier tails than any sensor's.
-func (w *watchdog) leniency() float64 {
-	if w.memory.now.wary > 0 {
+// vague reports whether the pose has had no correction since it was set, or few since a stretch of dead reckoning.
+func (w *watchdog) vague() bool { return !w.memory.now.contacted || w.memory.now.wary > 0 }
+
+// leniency scales the gate. After a stretch of dead reckoning, whose errors have heavier tails than any sensor's, a surprise
+// may be the truth or a misread id: it is refused once, and believed when it comes again.
+func (w *watchdog) leniency(landmark int) float64 {
+	if m := &w.memory.now; m.wary > 0 && (m.refusals > 0 || m.surprise == landmark+1) {
 		return lenientGate
 	}
 	return 1
@@ -93,11 +102,7 @@ func (w *watchdog) hear(r *round, o *observation, t *timing, verdict Verdict) {
 		r.used++
 	case Outlier:
 		r.refused++
-		m.several = m.several || m.refusals > 0 && m.refuser != o.landmark
-		if m.refuser = o.landmark; m.refusals == 0 {
-			m.firstRefusal = w.filter.core.now.time
-		}
-		m.refusals++
+		m.surprise = o.landmark + 1
 	case Ambiguous: // it fits the pose, but confirms nothing
 		fits = true
 		r.strays++
@@ -115,7 +120,14 @@ func (w *watchdog) hear(r *round, o *observation, t *timing, verdict Verdict) {
 		m.witness = o.landmark + 1
 	}
 	if !r.fusable || m.audited || m.discord > 0.1 || r.refused > 0 {
-		w.addClue(o, t, fits)
+		// Misread ids do not repeat, so only a refusal that does counts against the pose.
+		if w.addClue(o, t, fits) && verdict == Outlier {
+			m.several = m.several || m.refusals > 0 && m.refuser != o.landmark
+			if m.refuser = o.landmark; m.refusals == 0 {
+				m.firstRefusal = w.filter.core.now.time
+			}
+			m.refusals++
+		}
 	}
 }
 
@@ -129,9 +141,13 @@ func (w *watchdog) endRound(r *round) {
 	if heard := r.used + r.refused + r.strays; heard > 0 {
 		m.discord += (1 - math.Pow(0.85, float64(min(heard, 3)))) * (float64(r.refused+r.strays)/float64(heard) - m.discord)
 	}
+	if r.used > 0 && !m.contacted {
+		w.judgeGivenPose(r.before)
+	}
 	if r.used > 0 {
 		m.contacted, m.contact, m.contactAt = true, f.core.now.reckoning, now
-		m.refusals, m.several, m.loosened, m.wary = 0, false, 0, max(m.wary-1, 0)
+		m.refusals, m.several, m.surprise, m.loosened, m.wary = 0, false, 0, 0, max(m.wary-1, 0)
+		m.slipped = m.slipped && m.wary > 0
 		f.carryLever(r.before)
 		f.witnesses.judge()
 	} else if r.refused > 0 && m.refuser >= 0 {
@@ -144,7 +160,7 @@ func (w *watchdog) endRound(r *round) {
 		w.seek(r.fusable)
 	}
 	// A given pose that nothing has borne out yet has no credit to lose.
-	overturned := m.several && m.refusals >= 6 && now.Sub(m.firstRefusal) > lostTimeout || !m.contacted && m.refusals >= 5
+	overturned := m.several && m.refusals >= 4 && now.Sub(m.firstRefusal) > lostTimeout || !m.contacted && m.refusals >= 3
 	if r.fusable && m.discord <= 0.5 {
 		m.troubled = false
 	} else if !m.troubled && len(w.clues.now) > 0 {
@@ -160,12 +176,26 @@ func (w *watchdog) endRound(r *round) {
 	}
 }
 
+// judgeGivenPose follows the first correction of a given pose. If that went far beyond the doubt that came with the pose,
+// the pose was wrong, and it must not be left to tug at the estimate or to bend the calibration.
+func (w *watchdog) judgeGivenPose(given Pose) {
+	f, stated := w.filter, &w.memory.now.givenVariance
+	moved := given.Between(f.belief.pose())
+	position, yaw := square(moved.X)+square(moved.Y), square(moved.Yaw)
+	if position/stated[0]+yaw/stated[1] > 12 && f.survey == nil {
+		f.forget()
+		for state, variance := range [...]float64{position, position, yaw} {
+			*f.belief.at(state, state) += variance
+		}
+	}
+}
+
 // allowForSlip widens the pose's covariance while everything is refused, as far as a slip since the last correction
 // could explain. Otherwise one slip with a single landmark in view would shut the gate for good.
 func (w *watchdog) allowForSlip() {
 	f, m := w.filter, &w.memory.now
 	now, reckoning := f.core.now.time, &f.core.now.reckoning
-	if m.refusals < 3 || !m.contacted {
+	if m.refusals < 2 || !m.contacted {
 		return
 	}
 	share := min(square(now.secondsSince(m.firstRefusal)/2), 1)
