@@ -167,6 +167,33 @@ func TestSalvageTakesOverFromSQLiteWithoutRepeats(t *testing.T) {
 	expectPhrases(t, fmt.Sprint(r.Warnings()), fmt.Sprintf("at least %d messages lost", 8000-len(got)))
 }
 
+// Here each page of the table points 100 times at the next, which makes 10^14 rows of it.
+func TestPagesThatShareAChildDoNotHang(t *testing.T) {
+	const root, depth = 4, 7
+	data := sqliteFile(t, recording(1, 5), "DROP INDEX timestamp_idx")
+	leaf, pages := bytes.Clone(data[(root-1)*defaultPageSize:][:defaultPageSize]), len(data)/defaultPageSize
+	for level := range depth {
+		page, child := make([]byte, defaultPageSize), uint32(pages+1+level)
+		copy(page, []byte{5, 0, 0, 0, 100, 0x08, 0}) // an interior page with 100 cells, from byte 2048
+		bigEndian.PutUint32(page[8:], child)
+		for cell := range 100 {
+			bigEndian.PutUint16(page[12+2*cell:], uint16(2048+5*cell))
+			bigEndian.PutUint32(page[2048+5*cell:], child)
+		}
+		if level == 0 {
+			copy(data[(root-1)*defaultPageSize:], page)
+		} else {
+			data = append(data, page...)
+		}
+	}
+	data = append(data, leaf...)
+	bigEndian.PutUint32(data[28:], uint32(len(data)/defaultPageSize))
+	r, got, err := readAll(save(t, filepath.Join(t.TempDir(), "run.db3"), data))
+	if err != nil || len(got) != 5 || len(r.Warnings()) == 0 {
+		t.Errorf("%d messages, error %v", len(got), err)
+	}
+}
+
 func TestACutCompressedFileGivesItsBeginning(t *testing.T) {
 	messages := recording(6, 3000)
 	for _, format := range formats(testChunk) {

@@ -59,8 +59,11 @@ func (f *file) describeSQLite(db *database) error {
 		return errInconsistent
 	}
 	var rows, first, last int64
-	if err := db.QueryRow("SELECT count(*) FROM messages").Scan(&rows); err != nil {
+	if err := db.QueryRow("SELECT count(*) FROM (SELECT 1 FROM messages LIMIT ?)", db.mostRows).Scan(&rows); err != nil {
 		return err
+	}
+	if rows == db.mostRows {
+		return errInconsistent
 	}
 	if !tables["index timestamp_idx"] {
 		f.uncounted = rows

@@ -16,6 +16,8 @@ import (
 type database struct {
 	*sql.DB
 	close func()
+	// mostRows is more than the file has room for. Pages that point to the same child could give rows without end.
+	mostRows int64
 }
 
 func (f *file) openDatabase() (*database, error) {
@@ -41,7 +43,7 @@ func (f *file) openDatabase() (*database, error) {
 		return nil, err
 	}
 	db.SetMaxOpenConns(1)
-	return &database{db, closeAll}, nil
+	return &database{db, closeAll, f.size / 4}, nil
 }
 
 // query lends a connection to the file.
@@ -89,7 +91,10 @@ func (db *database) eachRow(query string, visit func(*sql.Rows) error) error {
 		return err
 	}
 	defer rows.Close()
-	for rows.Next() {
+	for left := db.mostRows; rows.Next(); left-- {
+		if left == 0 {
+			return errInconsistent
+		}
 		if err := visit(rows); err != nil {
 			return err
 		}
