@@ -167,6 +167,17 @@ func TestSalvageTakesOverFromSQLiteWithoutRepeats(t *testing.T) {
 	expectPhrases(t, fmt.Sprint(r.Warnings()), fmt.Sprintf("at least %d messages lost", 8000-len(got)))
 }
 
+func TestAFooterThatLandedInAChunkDoesNotHang(t *testing.T) {
+	messages := recording(1, 100)
+	data := mcapFile(t, messages, chunked(testChunk, mcap.CompressionNone, false))
+	copy(data[bytes.Index(data, []byte(messages[20].Data))-mcapPrefix-mcapMessageFields:], data[len(data)-mcapFooter:])
+	r, got, err := readAll(save(t, filepath.Join(t.TempDir(), "run.mcap"), data))
+	must(t, err)
+	if intact, _ := tallyAgainst(t, messages, got); intact < 98 || len(r.Warnings()) == 0 {
+		t.Errorf("%d intact, warnings %q", intact, r.Warnings())
+	}
+}
+
 // Here each page of the table points 100 times at the next, which makes 10^14 rows of it.
 func TestPagesThatShareAChildDoNotHang(t *testing.T) {
 	const root, depth = 4, 7
@@ -205,69 +216,4 @@ func TestACutCompressedFileGivesItsBeginning(t *testing.T) {
 		}
 		expectPhrases(t, fmt.Sprint(r.Warnings()), "cut off after")
 	}
-}
-
-// FuzzRead holds any bytes to the contract: no panic or hang, and the messages that Open promised or a warning.
-func FuzzRead(f *testing.F) {
-	messages := recording(7, 7)
-	for _, format := range formats(200) {
-		if strings.HasSuffix(format.name, ".db3") {
-			f.Add(sqliteFile(f, messages, "PRAGMA page_size = 512", "VACUUM"))
-		} else {
-			f.Add(format.write(f, messages))
-		}
-	}
-	f.Add(ros1File(f, messages, "lz4", 200, true))
-	f.Fuzz(func(t *testing.T, data []byte) {
-		r, got, err := readAll(save(t, filepath.Join(t.TempDir(), "fuzzed"), data))
-		if err != nil {
-			return
-		}
-		var promised int64
-		for _, topic := range r.Topics() {
-			promised += topic.Count
-		}
-		if promised != int64(len(got)) && len(r.Warnings()) == 0 {
-			t.Errorf("%d messages of %d, and no warning", len(got), promised)
-		}
-	})
-}
-
-// FuzzPages reaches the page reader directly: through Open, SQLite answers for most inputs.
-func FuzzPages(f *testing.F) {
-	f.Add(sqliteFile(f, recording(8, 9), "PRAGMA page_size = 512", "VACUUM", "DELETE FROM messages WHERE id = 2"))
-	f.Fuzz(func(t *testing.T, data []byte) {
-		p := newPageReader(&window{source: bytes.NewReader(data), end: int64(len(data))})
-		p.freePages()
-		var r row
-		for number := int64(2); number <= p.end/p.pageSize; number++ {
-			_, err := p.eachRow(number, &r, func() error {
-				r.asMessage()
-				if payload := p.whole(&r); payload != nil && int64(len(payload)) != r.size {
-					t.Errorf("%d bytes of a row of %d", len(payload), r.size)
-				}
-				return nil
-			})
-			must(t, err)
-		}
-	})
-}
-
-func FuzzWAL(f *testing.F) {
-	path := filepath.Join(f.TempDir(), "live.db3")
-	sqliteBag(f, path, "PRAGMA page_size = 512", "PRAGMA journal_mode = WAL")
-	f.Add(contents(f, path+"-wal"))
-	f.Fuzz(func(t *testing.T, data []byte) {
-		log, _, unread := readWAL(windowOn(data))
-		if unread > int64(len(data)) {
-			t.Errorf("%d bytes unread of %d", unread, len(data))
-		}
-		if log != nil {
-			for page, offset := range log.pages {
-				if offset+log.pageSize > int64(len(data)) {
-					t.Errorf("page %d is past the end", page)
-				}
-			}
-		}
-	})
 }

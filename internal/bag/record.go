@@ -72,10 +72,10 @@ func (w walker) walk(at int64, pair *[2]record) {
 	for at < w.end && w.err == nil {
 		w.keep = at
 		if w.whole(current) {
-			if next.kind = otherRecord; current.after < w.end && current.kind != finalRecord {
+			if next.kind = otherRecord; current.after < w.end {
 				w.parse(w.window, current.after, next)
 			}
-			if next.kind != invalidRecord {
+			if next.kind != invalidRecord || current.kind == finalRecord {
 				if at = current.after; !w.visit(current) {
 					return
 				}
