@@ -1,0 +1,56 @@
+package localization_test
+
+import (
+	"math"
+	"testing"
+	"time"
+
+	"landmark_ekf/localization"
+)
+
+// Each case reverses at 0.5 m/s for 20 s, with its own fault in what the driver reports.
+func TestOdometryAsDriversReportIt(t *testing.T) {
+	type odometry = localization.Odometry
+	for name, fault := range map[string]func(seconds float64, o *odometry) (sent bool){
+		"healthy":    func(float64, *odometry) bool { return true },
+		"twist only": func(_ float64, o *odometry) bool { o.HasPose = false; return true },
+		"dead twist": func(_ float64, o *odometry) bool { o.Twist.Forward = 0; return true },
+		"dead pose":  func(_ float64, o *odometry) bool { o.Pose.X = 0; return true },
+		"a restart": func(seconds float64, o *odometry) bool {
+			if seconds >= 8 {
+				o.Pose.X += 4
+			}
+			return true
+		},
+		"a spike in the twist": func(seconds float64, o *odometry) bool {
+			if o.HasPose = false; seconds == 8 {
+				o.Twist.Turn = 126
+			}
+			return true
+		},
+		"not a number": func(seconds float64, o *odometry) bool {
+			if seconds == 8 {
+				o.Pose.Y = math.NaN()
+			}
+			return true
+		},
+		"a gap longer than the history": func(seconds float64, _ *odometry) bool { return seconds < 4 || seconds > 16 },
+	} {
+		config := localization.DefaultConfig()
+		config.Sensors = []localization.Sensor{{Name: "odom", Model: localization.DefaultOdometry()}}
+		e := start(t, config)
+		for i := range 401 {
+			seconds, stamp := float64(i)/20, localization.Time(time.Hour+time.Duration(i)*50*time.Millisecond)
+			o := odometry{HasPose: true, HasTwist: true, Pose: localization.Pose{X: -0.5 * seconds}, Twist: localization.Twist{Forward: -0.5}}
+			if fault(seconds, &o) {
+				e.Add(localization.Measurement{Stamp: stamp, Reading: &o})
+			} else {
+				e.Coast(stamp)
+			}
+		}
+		got := e.Estimate()
+		if distance(got.Pose, localization.Pose{X: -10})+math.Abs(got.Pose.Yaw) > 0.01 || math.Abs(got.Twist.Forward+0.5) > 0.01 {
+			t.Errorf("%s: ended at %+v with %+v", name, got.Pose, got.Twist)
+		}
+	}
+}
