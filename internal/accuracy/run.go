@@ -7,9 +7,12 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
+	"landmark_ekf/internal/bag"
 	"landmark_ekf/internal/node"
 	"landmark_ekf/internal/params"
 	"landmark_ekf/internal/replay"
@@ -26,7 +29,7 @@ const (
 // result is what one variant gave on one recording.
 type result struct {
 	truth.Score
-	rangesOnly bool
+	skipped bool
 
 	// For a search.
 	sighted, found localization.Time // two landmarks a baseline apart; the first pose
@@ -97,7 +100,7 @@ func (r *result) measure(recording string, track truth.Track, v *variant) error 
 		return err
 	}
 	var options replay.Options
-	scorer, bag := truth.NewScorer(track), filepath.Join(recording, "bag")
+	scorer, path := truth.NewScorer(track), filepath.Join(recording, "bag")
 	options.Measurement = r.watchSightings(setup.Estimator.Map)
 	options.Estimate = func(estimate *localization.Estimate) {
 		if !v.searches || r.settled(estimate, track, v == wrongStart) {
@@ -108,14 +111,23 @@ func (r *result) measure(recording string, track truth.Track, v *variant) error 
 		v.alter(&setup, &options)
 	}
 	if v.smooths {
-		if options.Revise, err = replay.Hindsight(bag, setup, options); err != nil {
+		if options.Revise, err = replay.Hindsight(path, setup, options); err != nil {
 			return err
 		}
 	}
-	_, err = replay.Run(bag, setup, options)
+	playback, err := replay.Open(path, setup, options)
+	if err != nil {
+		return err
+	}
+	if r.skipped = v.bearings && slices.ContainsFunc(playback.Bag.Topics(), holdsRangesOnly); r.skipped {
+		return nil
+	}
+	err = playback.Play()
 	r.Score = scorer.Score()
 	return err
 }
+
+func holdsRangesOnly(topic *bag.Topic) bool { return strings.HasSuffix(topic.Type, "RangeBeacon") }
 
 // watchSightings returns a tap that notes when the robot has seen enough to be placed.
 func (r *result) watchSightings(landmarks *localization.Map) func(localization.Measurement) {
@@ -130,7 +142,7 @@ func (r *result) watchSightings(landmarks *localization.Map) func(localization.M
 			if !mapped {
 				continue
 			}
-			seen[i], r.rangesOnly = landmarks.Landmarks()[i], !sighting.HasBearing
+			seen[i] = landmarks.Landmarks()[i]
 			for _, other := range seen {
 				if math.Hypot(other.X-seen[i].X, other.Y-seen[i].Y) >= baseline {
 					r.sighted = m.Stamp

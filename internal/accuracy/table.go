@@ -74,7 +74,9 @@ func (r results) scoreTable(v *variant) table {
 	}
 	for _, set := range r.dataSets() {
 		for i := set.first; i < set.end; i++ {
-			row(r.recordings[i], r.of[v][i].Score)
+			if !r.of[v][i].skipped {
+				row(r.recordings[i], r.of[v][i].Score)
+			}
 		}
 		if n := set.end - set.first; n > 1 {
 			row(fmt.Sprintf("**%s, mean of %d**", set.name, n), r.mean(v, set))
@@ -95,7 +97,7 @@ func (r results) variantTable() table {
 		}
 		row := v.name
 		for _, set := range r.dataSets() {
-			if v.bearings && r.of[defaults][set.first].rangesOnly {
+			if r.of[v][set.first].skipped {
 				row += "|||"
 				continue
 			}
