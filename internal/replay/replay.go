@@ -161,6 +161,9 @@ func (p *Playback) log(notice node.Notice) {
 	if p.connecting && notice.Level == node.Error {
 		return
 	}
+	if notice.Code == node.CodeSilent && notice.Sensor != node.NoSensor && p.Sources[notice.Sensor] == nil {
+		return // already told, with what the bag holds instead
+	}
 	if len(p.Notices) < maxNotices {
 		p.Notices = append(p.Notices, notice)
 	}

@@ -51,6 +51,8 @@ func TestTopicFaults(t *testing.T) {
 			}
 			if lenient := must(tryPlay(path, Options{Lenient: true}, with(c.flags...)...)); !lenient.said(c.want) {
 				t.Errorf("no notice says %q: %v", c.want, lenient.Notices)
+			} else if lenient.said("nothing has come") {
+				t.Errorf("the fault is told twice: %v", lenient.Notices)
 			}
 		})
 	}
@@ -98,7 +100,8 @@ func TestHindsightImprovesEachRunOfALoopingBag(t *testing.T) {
 	smooth := must(tryPlay(path, Options{Revise: must(Hindsight(path, load(with()...).Setup, Options{}))}, with()...))
 	runs := func(r run) [2]run {
 		back := 1
-		for ; back < len(r.poses) && r.poses[back].Stamp > r.poses[back-1].Stamp; back++ {
+		for back < len(r.poses) && r.poses[back].Stamp > r.poses[back-1].Stamp {
+			back++
 		}
 		return [2]run{{poses: r.poses[:back]}, {poses: r.poses[back:]}}
 	}

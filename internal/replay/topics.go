@@ -54,7 +54,7 @@ func (p *Playback) chooseSources() error {
 		if free && len(fitting) == 1 {
 			p.Sources[i] = fitting[0]
 			p.log(node.Notice{Level: node.Info, Code: CodeTopicTaken, Sensor: i, Text: fmt.Sprintf(
-				"The bag has no %s, so sensor %s reads %s, its only topic of a fitting type.", name, sensor.Name, fitting[0].Name)})
+				"the bag has no %s, so sensor %s reads %s, its only topic of a fitting type", name, sensor.Name, fitting[0].Name)})
 			continue
 		}
 		mapped := sensor.Kind == adapter.Landmarks && p.Setup.Estimator.Map != nil && p.countKind(sensor.Kind) == 1
@@ -122,7 +122,7 @@ func (p *Playback) fault(sensor int, code node.Code, text string, fatal bool) er
 	if fatal {
 		level = node.Error
 	}
-	p.log(node.Notice{Level: level, Code: code, Sensor: sensor, Text: strings.ToUpper(text[:1]) + text[1:] + "."})
+	p.log(node.Notice{Level: level, Code: code, Sensor: sensor, Text: text})
 	return nil
 }
 
@@ -202,7 +202,7 @@ func (p *Playback) alternatives(sensor node.Sensor) string {
 	case sensor.Kind == adapter.Landmarks && p.find("/tf") != nil:
 		return fmt.Sprintf("; if tags are frames on /tf, add -p sensors.%s.topic:=/tf, and for a type of your own set its topic and fields", sensor.Name)
 	}
-	return fmt.Sprintf("; no other topic has a type that it knows. To do without it, add -p sensors.%s.enabled:=false", sensor.Name)
+	return fmt.Sprintf("; no other topic has a type that it knows: to do without it, add -p sensors.%s.enabled:=false", sensor.Name)
 }
 
 func isKnownType(kind adapter.Kind, config adapter.Config, typeName string) bool {

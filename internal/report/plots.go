@@ -27,6 +27,7 @@ type plots struct {
 	Track       map[string]series `json:"track"`
 	Used        map[string]series `json:"used"`
 	Refused     map[string]series `json:"refused"`
+	Fixes       map[string]series `json:"fixes"`
 	Spells      []spell           `json:"spells"`
 	Landmarks   []landmarkMark    `json:"landmarks"`
 	Sensors     []sensorLane      `json:"sensors"`
@@ -131,6 +132,10 @@ func (r *Recorder) plots(smoothed bool) plots {
 	}
 	p.Track, p.Landmarks = r.trackColumns(p.Origin), r.landmarkMarks(p.Origin)
 	p.Used, p.Refused = rayColumns(r.used.items, p.Origin), rayColumns(r.refused.items, p.Origin)
+	p.Fixes = newColumns("x")
+	for _, fix := range r.fixes.items {
+		columns(p.Fixes).addPlace("x", "y", fix, p.Origin)
+	}
 	for i := range r.sensors {
 		log, name := &r.sensors[i], r.playback.Setup.Sensors[i].Name
 		if log.messages.count > 0 {

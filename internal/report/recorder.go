@@ -22,6 +22,7 @@ const (
 	maxPoses     = 9000
 	maxRays      = 12000
 	maxRefused   = 2500
+	maxFixes     = 3000
 	maxSpells    = 4000
 	maxSnapshots = 400
 	maxLandmarks = 4000
@@ -47,6 +48,8 @@ type Recorder struct {
 	used, refused thinned[ray]
 	scans         int // of sightings that share a stamp
 	scanStamp     localization.Time
+	fixes         thinned[localization.Pose]
+	fixCount      int
 	sensors       []sensorLog
 	landmarks     map[int]*landmarkLog // by index in the map
 	calibration   thinned[snapshot]
@@ -108,9 +111,21 @@ func (r *Recorder) addDelivery(delivery node.Delivery) {
 }
 
 func (r *Recorder) addMeasurement(m localization.Measurement) {
-	if sightings, ok := m.Reading.(*localization.Sightings); ok && len(sightings.List) > 0 {
-		r.sensors[m.Sensor].sightings.add(r.now())
+	switch reading := m.Reading.(type) {
+	case *localization.Sightings:
+		if len(reading.List) > 0 {
+			r.sensors[m.Sensor].sightings.add(r.now())
+		}
+	case *localization.PoseFix:
+		r.addFix(reading.Pose)
+	case *localization.PositionFix:
+		r.addFix(localization.Pose{X: reading.X, Y: reading.Y})
 	}
+}
+
+func (r *Recorder) addFix(place localization.Pose) {
+	r.fixCount++
+	r.fixes.add(scatter(r.fixCount), place, maxFixes)
 }
 
 func (r *Recorder) addPose(estimate *localization.Estimate) {

@@ -87,6 +87,7 @@ func verdictTrials(t *testing.T) map[string]trial {
 	return map[string]trial{
 		"The robot was localized to about":    {folder: warehouse},
 		"the filter&#39;s own estimate":       {folder: warehouse, noTruth: true},
+		"It drove by dead reckoning for":      {folder: simulated(t, sim.Named("tunnel"))},
 		"This is dead reckoning":              {folder: warehouse, parameters: []string{"landmark_map:=''", "initial_pose:=[]", "sensors.landmarks.enabled:=false"}, noTruth: true},
 		"The robot was never localized":       {folder: warehouse, parameters: []string{renamedMap(t, "other"), "initial_pose:=[]"}},
 		"sensors.landmarks.clockwise: false":  {folder: warehouse, parameters: []string{"sensors.landmarks.clockwise:=true"}},

@@ -1,6 +1,6 @@
 // The map, with its zoom and its time slider. Coordinates are metres from data.origin.
 function showMap() {
-  const { track, landmarks, used, refused } = data, canvas = byId('map-canvas');
+  const { track, landmarks, used, refused, fixes } = data, canvas = byId('map-canvas');
   const last = track.t.length - 1, trailSeconds = 30;
   const view = { x: 0, y: 0, scale: 1, follow: false }; // the centre, and pixels to a metre
   let pen, width, height, now;
@@ -46,6 +46,13 @@ function showMap() {
         pen.moveTo(at[0] - 3, at[1] - slant);
         pen.lineTo(at[0] + 3, at[1] + slant);
       }
+    }));
+  }
+
+  function drawFixes() {
+    stroke(pen, 'landmark', { width: 0, fill: .7 }, () => fixes.x.forEach((_, i) => {
+      const at = place(fixes.x[i], fixes.y[i]);
+      if (at) pen.rect(at[0] - 1.2, at[1] - 1.2, 2.4, 2.4);
     }));
   }
 
@@ -117,6 +124,7 @@ function showMap() {
     { name: 'unmapped ids', colour: 'reckoning', has: strangers.length, draw: () => drawCrosses('reckoning', strangers) },
     { name: 'dead reckoning', colour: 'reckoning', has: data.global, draw: () => path('reckoning', i => place(track.reckonedX[i], track.reckonedY[i]), { dash: [5, 3] }) },
     { name: 'truth', colour: 'truth', has: data.hasTruth, draw: () => path('truth', i => place(track.truthX[i], track.truthY[i])) },
+    { name: 'fixes', colour: 'landmark', has: fixes.x.length, draw: drawFixes },
     { name: '95 % ellipses', colour: 'estimate', has: true, draw: drawEllipses },
     { name: data.smoothed ? 'smoothed estimate' : 'estimate', colour: 'estimate', has: true, draw: drawEstimate },
     { name: 'refused sightings', colour: 'refused', has: misfits.length, draw: () => drawCrosses('refused', misfits) },
