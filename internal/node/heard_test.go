@@ -147,7 +147,7 @@ func (r *rig) expectWithin(limit float64) {
 	if age < 0 || age > 200*time.Millisecond {
 		r.Fatalf("the last pose is %v old; the log has %v", age, r.log)
 	}
-	if miss := gap(tf.FromPose(transformOf(pose.Pose).Planar()), tf.FromPose(truthAfter(r.driven-age))); miss > limit || pose.Covariance[0] > 1 {
+	if miss := gap(tf.FromPose(transformOf(pose.Pose).Planar()), tf.FromPose(r.truthAfter(r.driven-age))); miss > limit || pose.Covariance[0] > 1 {
 		r.Fatalf("the last pose is off by %.3f with variance %g; the log has %v", miss, pose.Covariance[0], r.log)
 	}
 }

@@ -96,6 +96,7 @@ func survive(t *testing.T, seed uint64) {
 		func(r *rig) {
 			r.options.Restart = func() { r.expectRisingStamps(); r.poses = nil; clear(r.transforms) }
 		})
+	r.surge = 0.8 // at a steady speed, nothing could correct a time offset that false stamps have taught
 	for range 8 {
 		r.run(time.Duration(random.IntN(150))*beat, r.afflict(random), r.afflict(random))
 		r.heal()

@@ -42,6 +42,7 @@ type rig struct {
 	now     node.Time     // the driver's clock
 	robot   node.Time     // the robot's
 	driven  time.Duration // along the circle
+	surge   float64       // share by which the speed swings
 	tilt    tf.Transform  // groundFromBase
 	playing bool          // /clock is published
 	silent  map[string]bool
@@ -162,11 +163,16 @@ func shiftedBy(d time.Duration) func(node.Time) node.Time {
 func (r *rig) builtin(name string) *msgs.Type { return msgs.MustBuiltin(name, r.options.Encoding) }
 
 func truthAfter(driven time.Duration) localization.Pose {
-	angle := speed / radius * driven.Seconds()
-	return localization.Pose{Yaw: angle}.Compose(localization.Pose{X: radius, Yaw: math.Pi / 2})
+	return localization.Pose{Yaw: speed / radius * driven.Seconds()}.Compose(localization.Pose{X: radius, Yaw: math.Pi / 2})
 }
 
-func (r *rig) truth() localization.Pose { return truthAfter(r.driven) }
+func (r *rig) truthAfter(driven time.Duration) localization.Pose {
+	return truthAfter(driven + time.Duration(r.surge*math.Sin(driven.Seconds())*float64(time.Second)))
+}
+
+func (r *rig) speed() float64 { return speed * (1 + r.surge*math.Cos(r.driven.Seconds())) }
+
+func (r *rig) truth() localization.Pose { return r.truthAfter(r.driven) }
 
 func (r *rig) odomFromBase() tf.Transform {
 	return tf.FromPose(mapFromOdom.Between(r.truth())).Compose(r.tilt)
@@ -215,14 +221,14 @@ func (r *rig) sendOdometry() {
 	if r.odometry.Child == "" {
 		r.odometry.Child = "base_link"
 	}
-	r.odometry.Twist = msgs.Twist{Linear: msgs.Vector3{X: speed}, Angular: msgs.Vector3{Z: speed / radius}}
+	r.odometry.Twist = msgs.Twist{Linear: msgs.Vector3{X: r.speed()}, Angular: msgs.Vector3{Z: r.speed() / radius}}
 	r.send("odom")
 }
 
 func (r *rig) sendIMU(baseFromIMU tf.Rotation) {
 	imuFromGround := r.tilt.Rotation.Compose(baseFromIMU).Inverse()
 	r.imu.Header = r.header("imu", r.imu.Header.Frame)
-	r.imu.AngularVelocity = msgs.Vector3(imuFromGround.Apply(tf.Vector{Z: speed/radius + 0.002*r.noise.NormFloat64()}))
+	r.imu.AngularVelocity = msgs.Vector3(imuFromGround.Apply(tf.Vector{Z: r.speed()/radius + 0.002*r.noise.NormFloat64()}))
 	r.imu.LinearAcceleration = msgs.Vector3(imuFromGround.Apply(tf.Vector{Z: 9.81}))
 	r.send("imu")
 }

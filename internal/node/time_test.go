@@ -41,8 +41,8 @@ func TestASensorOnAnotherClockNeverMovesTheEstimatorAndIsReported(t *testing.T) 
 					r.expectRisingStamps()
 					r.expectStatus("sensor "+topic, node.Warning, words)
 					r.expectLoggedOnce("sensor "+topic, words)
-					if topic == "imu" {
-						r.expectOnTrack()
+					if topic == "imu" { // it has coasted on sightings alone
+						r.expectWithin(0.25)
 					}
 				})
 			}

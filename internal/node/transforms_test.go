@@ -64,7 +64,7 @@ func TestTFOutranksOdometryEvenWhenItIsSlowAndLate(t *testing.T) {
 	r.restamp["/tf"] = shiftedBy(-6 * beat)
 	r.run(6*time.Second, func() {
 		if r.driven%(10*beat) == 0 {
-			r.sendTransform("/tf", "odom", "base_link", drift.Compose(tf.FromPose(mapFromOdom.Between(truthAfter(r.driven-6*beat)))))
+			r.sendTransform("/tf", "odom", "base_link", drift.Compose(tf.FromPose(mapFromOdom.Between(r.truthAfter(r.driven-6*beat)))))
 		}
 		if r.driven > time.Second {
 			header, got := r.lastTransform("odom")

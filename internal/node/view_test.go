@@ -70,7 +70,7 @@ func TestNothingIsDrawnUntilSomeoneListens(t *testing.T) {
 	if shown := r.watch(100 * time.Millisecond); len(shown["landmarks"]) != 7 || len(shown["robot"]) != 1 {
 		t.Errorf("a new listener sees %v", shown)
 	}
-	if poses := r.path(); len(poses) < 50 || planar(poses[0].Pose).Between(truthAfter(0)).X > 0.1 {
+	if poses := r.path(); len(poses) < 50 || planar(poses[0].Pose).Between(r.truthAfter(0)).X > 0.1 {
 		t.Errorf("a new listener gets a path of %d poses", len(poses))
 	}
 }
