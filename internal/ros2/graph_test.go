@@ -72,9 +72,9 @@ print(json.loads((get_package_share_path(package) / f"{rest}.json").read_text())
 
 func TestLogsReachRosoutAtTheChosenLevel(t *testing.T) {
 	d := newDomain(t)
-	node := d.startNode(d.robotArguments("-r", "__ns:=/robot1", "--log-level", "robot1.ekf_node:=warn")...)
 	p := d.startPeer()
 	p.subscribe("/rosout", "rcl_interfaces/msg/Log", "latched history")
+	node := d.startNode(d.robotArguments("-r", "__ns:=/robot1", "--log-level", "robot1.ekf_node:=warn")...)
 	type line struct {
 		Level     int
 		Name, Msg string
