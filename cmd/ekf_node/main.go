@@ -136,12 +136,14 @@ func withCommand(args []string) []string {
 	return kept
 }
 
+// buildVersion is the release's version, else the module's, else the commit that was built.
 func buildVersion() string {
-	if version != "" {
-		return version
+	info, ok := debug.ReadBuildInfo()
+	if version != "" || !ok {
+		return cmp.Or(version, "(devel)")
 	}
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
+	if i := slices.IndexFunc(info.Settings, func(s debug.BuildSetting) bool { return s.Key == "vcs.revision" }); i >= 0 && info.Main.Version == "(devel)" {
+		return fmt.Sprintf("git-%.12s", info.Settings[i].Value)
 	}
-	return "(devel)"
+	return cmp.Or(info.Main.Version, "(devel)")
 }
