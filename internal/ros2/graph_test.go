@@ -90,7 +90,7 @@ func TestLogsReachRosoutAtTheChosenLevel(t *testing.T) {
 }
 
 func TestLateSubscriberGetsTheLastPose(t *testing.T) {
-	r, _ := newDomain(t).trackingRobot()
+	r := newDomain(t).trackingRobot()
 	late := r.startPeer()
 	late.subscribe("/ekf_pose", poseType, "latched history")
 	if first := await(late, "/ekf_pose", func(pose) bool { return true }); first.Header.Stamp != r.stamp {
@@ -99,7 +99,7 @@ func TestLateSubscriberGetsTheLastPose(t *testing.T) {
 }
 
 func TestInitialPoseAndServices(t *testing.T) {
-	r, _ := newDomain(t).trackingRobot()
+	r := newDomain(t).trackingRobot()
 	trigger := func(service string) {
 		t.Helper()
 		var answer struct {
@@ -136,7 +136,7 @@ func TestInitialPoseAndServices(t *testing.T) {
 }
 
 func TestRVizOutputsDecode(t *testing.T) {
-	r, _ := newDomain(t).trackingRobot()
+	r := newDomain(t).trackingRobot()
 	r.subscribe("/ekf_node/markers", "visualization_msgs/msg/MarkerArray", "reliable")
 	r.subscribe("/ekf_node/path", "nav_msgs/msg/Path", "reliable")
 	r.connect()

@@ -154,7 +154,7 @@ func TestOnlyLiveParametersChange(t *testing.T) {
 }
 
 func TestNoiseParameterReachesTheFilter(t *testing.T) {
-	r, _ := newDomain(t).trackingRobot("-p", "adaptive_noise:=false")
+	r := newDomain(t).trackingRobot("-p", "adaptive_noise:=false")
 	r.sightings = ""
 	r.drive(time.Second)
 	before := r.lastPose().Pose.Covariance[0]

@@ -69,14 +69,14 @@ func (r *robot) connectAll() {
 }
 
 // trackingRobot returns a robot that a new node has localized.
-func (d *domain) trackingRobot(arguments ...string) (*robot, *process) {
+func (d *domain) trackingRobot(arguments ...string) *robot {
 	d.Helper()
-	node := d.startNode(d.robotArguments(arguments...)...)
+	d.startNode(d.robotArguments(arguments...)...)
 	r := d.startRobot()
 	r.connectAll()
 	r.drive(3 * time.Second)
 	r.expectTruePose()
-	return r, node
+	return r
 }
 
 func (r *robot) odomFromBase() tf.Transform {

@@ -12,7 +12,7 @@ import (
 )
 
 func TestSurvivesALoopingBag(t *testing.T) {
-	r, _ := newDomain(t).trackingRobot()
+	r := newDomain(t).trackingRobot()
 	for range 2 {
 		r.drive(10 * time.Second)
 		r.expectTruePose()
@@ -23,7 +23,7 @@ func TestSurvivesALoopingBag(t *testing.T) {
 }
 
 func TestSurvivesKilledAndRestartedPublishers(t *testing.T) {
-	r, _ := newDomain(t).trackingRobot()
+	r := newDomain(t).trackingRobot()
 	if err := r.cmd.Process.Kill(); err != nil {
 		t.Fatal(err)
 	}
@@ -35,7 +35,7 @@ func TestSurvivesKilledAndRestartedPublishers(t *testing.T) {
 }
 
 func TestFollowsAPublisherToAnotherType(t *testing.T) {
-	r, _ := newDomain(t).trackingRobot()
+	r := newDomain(t).trackingRobot()
 	for _, typeName := range []string{tagsType, sightingsType} {
 		r.sightings = ""
 		r.drive(20 * time.Second)
@@ -80,7 +80,7 @@ func TestReportsATypeThatIsNotInstalled(t *testing.T) {
 }
 
 func TestSurvivesSilentSensors(t *testing.T) {
-	r, _ := newDomain(t).trackingRobot()
+	r := newDomain(t).trackingRobot()
 	r.awaitDiagnostics("tracking")
 	r.sightings = ""
 	r.drive(20 * time.Second)
@@ -124,7 +124,7 @@ func TestStartsAfterEverythingElse(t *testing.T) {
 }
 
 func TestSurvivesBadMessages(t *testing.T) {
-	r, _ := newDomain(t).trackingRobot()
+	r := newDomain(t).trackingRobot()
 	odometry := msgs.Odometry{Header: msgs.Header{Stamp: r.stamp + 1, Frame: "odom"}, Child: "base_link"}
 	odometry.Pose.Position.X, odometry.Twist.Linear.X = math.NaN(), math.Inf(1)
 	plan, err := msgs.Compile(msgs.MustBuiltin(odometryType, msgs.CDR), odometry.Bind)
