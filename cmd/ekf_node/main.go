@@ -136,14 +136,12 @@ func withCommand(args []string) []string {
 	return kept
 }
 
-// buildVersion is the release's version, else the module's, else the commit that was built.
 func buildVersion() string {
-	info, ok := debug.ReadBuildInfo()
-	if version != "" || !ok {
-		return cmp.Or(version, "(devel)")
+	if version != "" {
+		return version
 	}
-	if i := slices.IndexFunc(info.Settings, func(s debug.BuildSetting) bool { return s.Key == "vcs.revision" }); i >= 0 && info.Main.Version == "(devel)" {
-		return fmt.Sprintf("git-%.12s", info.Settings[i].Value)
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
 	}
-	return cmp.Or(info.Main.Version, "(devel)")
+	return "(devel)"
 }
