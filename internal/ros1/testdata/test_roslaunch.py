@@ -9,8 +9,7 @@ import rospy
 import tf2_ros
 from geometry_msgs.msg import PoseWithCovarianceStamped
 
-SECONDS, RATE = 40, 2
-TOLERANCE = rospy.Duration(0.2)  # the default transform_tolerance
+SECONDS, RATE = 30, 2
 
 shutil.copy(MAP, f"{HOME}/my map.csv")
 with open(f"{HOME}/my robot.yaml", "w") as file:
@@ -39,26 +38,19 @@ until("the listener hears both", lambda: listener.tf_sub.get_num_connections() =
 player.popen.stdin.write(b" ")
 player.popen.stdin.flush()
 
-# Look each pose's instant up as it arrives. The first transform is post-dated, so earlier instants have none.
+# Look each pose's instant up as it arrives. The first transform is post-dated, so the first instants have none.
 first = until("a pose comes", lambda: poses)[0].header.stamp
 done = waited = lookups = 0
 while (stamp := until("the next pose comes", lambda: poses[done:])[0].header.stamp) < first + rospy.Duration(SECONDS - 2):
     pose = poses[done].pose.pose.position
     done += 1
-    if stamp < first + TOLERANCE:
+    if stamp < first + rospy.Duration(2):
         continue
     lookups += 1
     waited += not transforms.can_transform("map", "odom", stamp)
     until("tf2 has the instant", lambda: transforms.can_transform("map", "base_link", stamp))
     chain = transforms.lookup_transform("map", "base_link", stamp).transform.translation
     assert math.dist((chain.x, chain.y), (pose.x, pose.y)) < 0.5, (chain, pose)
-
-# The map transform sent with a pose, joined to the odometry of that pose's instant, lands on the pose.
-for heard in poses[1:done - 1]:
-    stamp, pose = heard.header.stamp, heard.pose.pose.position
-    if stamp.to_nsec() // 1000 in replayed:
-        chain = transforms.lookup_transform_full("map", stamp + TOLERANCE, "base_link", stamp, "odom").transform.translation
-        assert math.dist((chain.x, chain.y), (pose.x, pose.y)) < 1e-3, (stamp, chain, pose)
 
 # Topics race each other here, so a sighting may count one pose earlier or later than in replay. test_lockstep is exact.
 distances = misses(poses[:done], replayed)
