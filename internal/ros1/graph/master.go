@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/bluenviron/goroslib/v2/pkg/apimaster"
-	"github.com/bluenviron/goroslib/v2/pkg/xmlrpc"
 )
 
 const (
@@ -50,10 +49,6 @@ func (m *Master) Wait(ctx context.Context, absent func(error)) error {
 
 func (m *Master) api(ctx context.Context) *apimaster.Client {
 	return apimaster.NewClient(m.address, m.caller, httpClient(ctx))
-}
-
-func (m *Master) rpc(ctx context.Context) *xmlrpc.Client {
-	return xmlrpc.NewClient(m.address, httpClient(ctx))
 }
 
 // direct ignores http_proxy, as ROS does, and keeps no idle connection, which would hold a thread of the master.
