@@ -27,7 +27,7 @@ func (*simulateCommand) Help() string {
 	var help strings.Builder
 	help.WriteString("Built-in scenarios:\n\n")
 	for _, name := range sim.Names() {
-		fmt.Fprintf(&help, "  %-11s%s\n", name, sim.Named(name).Description)
+		fmt.Fprintf(&help, "  %-11s%s\n", name, sim.Description(name))
 	}
 	return help.String() + `
 Examples:

@@ -36,6 +36,7 @@ func liveRows(command *exec.Cmd) ([]row, error) {
 	return append(rows,
 		row{what: "share of a core when idle", measured: quantity{c.Node.IdleCPU, ofCore}, goal: 0.1},
 		row{what: fmt.Sprintf("IMU messages lost of %d", c.Node.Sent), measured: quantity{value: float64(c.Node.Sent - c.Node.Received)}},
-		row{what: "peak memory", measured: quantity{c.Node.Resident, "MB"}, goal: 40},
+		row{"peak memory", quantity{c.Node.Resident, "MB"}, "echo node", quantity{c.Echo.Resident, "MB"}, noGoal},
+		row{what: "the same", measured: quantity{c.Node.Resident, "MB"}, goal: 40},
 	), nil
 }

@@ -67,13 +67,15 @@ func peakMemory(command *exec.Cmd) (quantity, error) {
 
 // race runs the jobs in turn, again and again, and returns the best time of each. Slow jobs get fewer rounds.
 func (b *bench) race(jobs ...job) ([]quantity, error) {
-	const budget, mostRounds = 3 * time.Second, 20
+	more := func(round int, spent time.Duration) bool {
+		return round < 3 && spent < 8*time.Second || round < 20 && spent < 3*time.Second
+	}
 	best := make([]quantity, len(jobs))
 	for i := range best {
 		best[i] = quantity{math.Inf(1), "s"}
 	}
 	start := time.Now()
-	for round := 0; round < mostRounds && time.Since(start) < budget; round++ {
+	for round := 0; more(round, time.Since(start)); round++ {
 		for i, run := range jobs {
 			before := b.clock(start)
 			if err := run(); err != nil {

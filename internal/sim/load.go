@@ -41,6 +41,14 @@ func Named(name string) Scenario {
 	return scenario
 }
 
+// Description returns that of a built-in scenario, which is its first line. Every command asks for them all
+// to build its help, and parsing them would double its start-up time.
+func Description(name string) string {
+	text, _ := builtin.ReadFile("scenarios/" + name + ".yaml")
+	line, _, _ := strings.Cut(string(text), "\n")
+	return strings.TrimPrefix(line, "description: ")
+}
+
 // Text returns the YAML of the built-in scenario with this name, or else of the file at this path.
 func Text(nameOrPath string) ([]byte, error) {
 	if text, err := builtin.ReadFile("scenarios/" + nameOrPath + ".yaml"); err == nil {

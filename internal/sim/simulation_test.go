@@ -213,3 +213,11 @@ func TestBadScenariosAreRefusedByName(t *testing.T) {
 		}
 	}
 }
+
+func TestEachBuiltInScenarioStartsWithItsDescription(t *testing.T) {
+	for _, name := range Names() {
+		if got, want := Description(name), Named(name).Description; got != want {
+			t.Errorf("%s: %q, want %q", name, got, want)
+		}
+	}
+}
