@@ -66,7 +66,7 @@ func (f *filter) fillLayout() {
 	}
 }
 
-// forget starts all calibration and noise again from the parameters.
+// forget starts all calibration and noise again from the parameters, because they were learnt against something false.
 func (f *filter) forget() {
 	for i, t := range f.layout.terms {
 		if t.name != "" && f.belief.variance(i) > 0 {
@@ -75,21 +75,6 @@ func (f *filter) forget() {
 	}
 	for i := range f.levels.now {
 		f.levels.now[i] = f.layout.levels[i].start()
-	}
-	f.suspects.forgive()
-}
-
-// unlearn doubts all calibration and noise again, because it was learnt against something false.
-// The values stay where they are until readings move them, so nothing jumps.
-func (f *filter) unlearn() {
-	for i, t := range f.layout.terms {
-		if t.name != "" && f.belief.variance(i) > 0 {
-			*f.belief.at(i, i) += square(t.given.Sigma) + square(f.value(i)-t.given.Value)
-		}
-	}
-	for i := range f.levels.now {
-		l, start := &f.levels.now[i], f.layout.levels[i].start()
-		l.variance, l.information = math.Sqrt(l.variance*start.variance), start.information
 	}
 }
 

@@ -101,7 +101,7 @@ func (f *filter) shakeOff(landmark int) {
 	pull := (r.x*r.x + r.y*r.y) / 4
 	*f.belief.at(stateX, stateX) += pull
 	*f.belief.at(stateY, stateY) += pull
-	f.unlearn()
+	f.forget()
 }
 
 func (r *record) add(dx, dy float64, misfit bool) {

@@ -34,12 +34,12 @@ type watch struct {
 	nextSearch Time
 
 	// A given pose is audited until two landmarks, or a search, bear it out. Ranges or fixes alone would bend to a wrong one.
-	audited       bool
-	givenVariance [2]float64 // of position and heading, before the first correction
-	witness       int        // one more than the index of the last landmark that fitted
-	contacted     bool
-	contact       reckoning // at the last correction
-	contactAt     Time
+	audited   bool
+	given     givenPose
+	witness   int // one more than the index of the last landmark that fitted
+	contacted bool
+	contact   reckoning // at the last correction
+	contactAt Time
 
 	// Trouble is having no pose to fuse with, or refusing most readings.
 	troubled, forgot bool
@@ -73,9 +73,9 @@ type round struct {
 }
 
 func (w *watchdog) beginRound(fusable bool) round {
-	if m, b := &w.memory.now, &w.filter.belief; !m.contacted {
-		m.givenVariance = [2]float64{max(b.variance(stateX), b.variance(stateY)), b.variance(stateYaw)}
-	} else if w.filter.core.now.reckoning.yawVariance-m.contact.yawVariance > square(lenientYaw) {
+	if m, b, now := &w.memory.now, &w.filter.belief, &w.filter.core.now; !m.contacted {
+		m.given = givenPose{m.audited, now.time, b.pose(), now.reckoning, max(b.variance(stateX), b.variance(stateY)), b.variance(stateYaw)}
+	} else if now.reckoning.yawVariance-m.contact.yawVariance > square(lenientYaw) {
 		m.wary = int(waryRounds)
 	}
 	return round{fusable: fusable, before: w.filter.belief.pose()}
@@ -141,15 +141,13 @@ func (w *watchdog) endRound(r *round) {
 	if heard := r.used + r.refused + r.strays; heard > 0 {
 		m.discord += (1 - math.Pow(0.85, float64(min(heard, 3)))) * (float64(r.refused+r.strays)/float64(heard) - m.discord)
 	}
-	if r.used > 0 && !m.contacted {
-		w.judgeGivenPose(r.before)
-	}
 	if r.used > 0 {
 		m.contacted, m.contact, m.contactAt = true, f.core.now.reckoning, now
 		m.refusals, m.several, m.surprise, m.loosened, m.wary = 0, false, 0, 0, max(m.wary-1, 0)
 		m.slipped = m.slipped && m.wary > 0
 		f.carryLever(r.before)
 		f.witnesses.judge()
+		w.judgeGivenPose()
 	} else if r.refused > 0 && m.refuser >= 0 {
 		w.allowForSlip()
 	}
@@ -172,21 +170,46 @@ func (w *watchdog) endRound(r *round) {
 	} else if long && m.state == Lost && !m.forgot && m.why != tooFew && f.survey == nil {
 		// The search may be failing because bad data bent what was learnt.
 		m.forgot, w.clues.now = true, w.clues.now[:0]
+		f.suspects.forgive()
 		f.forget()
 	}
 }
 
-// judgeGivenPose follows the first correction of a given pose. If that went far beyond the doubt that came with the pose,
-// the pose was wrong, and it must not be left to tug at the estimate or to bend the calibration.
-func (w *watchdog) judgeGivenPose(given Pose) {
-	f, stated := w.filter, &w.memory.now.givenVariance
-	moved := given.Between(f.belief.pose())
-	position, yaw := square(moved.X)+square(moved.Y), square(moved.Yaw)
-	if position/stated[0]+yaw/stated[1] > 12 && f.survey == nil {
-		f.forget()
-		for state, variance := range [...]float64{position, position, yaw} {
-			*f.belief.at(state, state) += variance
-		}
+// probation is for how long after its first correction a given pose is still judged, once nothing else doubts it.
+const probation = 3 * time.Second
+
+// givenPose is a pose that was set from outside, as it stood before its first correction.
+type givenPose struct {
+	judged                        bool
+	since                         Time
+	pose                          Pose
+	from                          reckoning
+	positionVariance, yawVariance float64
+}
+
+// judgeGivenPose watches the corrections to a given pose. If they go far beyond the doubt that came with it, it was wrong,
+// and must not be left to tug at the estimate or to pass for noise and calibration.
+func (w *watchdog) judgeGivenPose() {
+	f, m := w.filter, &w.memory.now
+	given, now := &m.given, &f.core.now
+	if given.judged = given.judged && (m.audited || now.time.Sub(given.since) < probation); !given.judged {
+		return
+	}
+	driven := given.from.pose.Between(now.reckoning.pose)
+	miss := given.pose.Compose(driven).Between(f.belief.pose())
+	positionDrift, yawDrift := now.reckoning.driftSince(&given.from)
+	positionDrift += given.yawVariance * (square(driven.X) + square(driven.Y))
+	position, yaw := square(miss.X)+square(miss.Y), square(miss.Yaw)
+	if position/(given.positionVariance+positionDrift)+yaw/(given.yawVariance+yawDrift) < 14 {
+		return
+	}
+	given.judged = false
+	f.forget()
+	for state, variance := range [...]float64{position, position, yaw} {
+		*f.belief.at(state, state) += variance
+	}
+	if m.audited {
+		m.state, m.audited = Lost, false
 	}
 }
 
@@ -227,7 +250,7 @@ func (w *watchdog) seek(havePose bool) {
 		if m.audited = false; w.bearsOut(&found) {
 			return
 		}
-		f.unlearn()
+		f.forget()
 	} else if havePose && (found.finding != unique || w.state(now) == Tracking || !w.sharpens(&found)) {
 		agreed := 0.0
 		for i := range w.clues.now {
