@@ -12,7 +12,7 @@ const (
 
 const (
 	maxRows   = 3  // of one measurement or transition
-	maxInputs = 24 // states that one measurement or transition reads
+	maxInputs = 31 // states that one measurement or transition reads
 )
 
 // sparse is a matrix with a few rows, and a column for each state that it reads.
@@ -235,15 +235,25 @@ func subtractSquare(packed, u []float64) {
 	}
 }
 
+// subtractTwoSquares is where a sighting spends its time. Two rows at once share their loads.
 func subtractTwoSquares(packed, u, v []float64) {
 	v = v[:len(u)]
-	for i, ui := range u {
-		row, vi := packed[:i+1], v[i]
-		u, v := u[:len(row)], v[:len(row)]
-		for j := range row {
-			row[j] -= ui*u[j] + vi*v[j]
+	first := len(u) % 2
+	if first == 1 {
+		packed[0] -= u[0]*u[0] + v[0]*v[0]
+		packed = packed[1:]
+	}
+	for i := first; i+1 < len(u); i += 2 {
+		upper, lower := packed[:i+1], packed[i+1:2*i+3]
+		u0, v0, u1, v1 := u[i], v[i], u[i+1], v[i+1]
+		lower[i+1] -= u1*u1 + v1*v1
+		lower, u, v := lower[:len(upper)], u[:len(upper)], v[:len(upper)]
+		for j := range upper {
+			uj, vj := u[j], v[j]
+			upper[j] -= u0*uj + v0*vj
+			lower[j] -= u1*uj + v1*vj
 		}
-		packed = packed[i+1:]
+		packed = packed[2*i+3:]
 	}
 }
 

@@ -29,15 +29,38 @@ type outlook struct {
 	position, yaw float64
 }
 
+// recent is what estimates read of the filter. It changes far less often than they are asked for.
+type recent struct {
+	fresh      bool
+	marginal   marginal
+	sin, cos   float64 // of its heading
+	continuous struct {
+		Pose
+		sin, cos float64
+	}
+}
+
+func (f *filter) refreshRecent() {
+	r := &f.recent
+	if r.fresh {
+		return
+	}
+	r.fresh, r.continuous.Pose = true, f.continuousFromReckoned.Compose(f.core.now.reckoning.pose)
+	f.marginal(&r.marginal)
+	r.sin, r.cos = math.Sincos(f.value(stateYaw))
+	r.continuous.sin, r.continuous.cos = math.Sincos(r.continuous.Yaw)
+}
+
 // lookOut fills in all of an estimate but its pose and covariance.
-func (f *filter) lookOut(stamp Time, e *Estimate) (o outlook) {
+func (f *filter) lookOut(stamp Time, e *Estimate, o *outlook) {
 	core := &f.core.now
+	f.refreshRecent()
 	if lead := f.value(f.lead); math.Abs(lead) > linearLead {
 		o.lead = lead
 	}
 	then := stamp.Add(-boundedDelay(o.lead))
 	var g glance
-	f.glance(then.Add(-twistSpan), then, &g)
+	f.glance(then.Add(-twistSpan), then, forTwist, &g)
 	const rate = float64(time.Second) / float64(twistSpan)
 	o.velocity[forward], o.velocity[sideways], o.velocity[turn] = rate*g.moved[forward], rate*g.moved[sideways], rate*g.moved[turn]
 	e.TwistVariance = Twist{rate * rate * g.variance[forward], rate * rate * g.variance[sideways], rate * rate * g.variance[turn]}
@@ -46,11 +69,11 @@ func (f *filter) lookOut(stamp Time, e *Estimate) (o outlook) {
 	e.Stamp, e.State = stamp, f.watchdog.state(stamp)
 	e.Twist = Twist{along*o.velocity[forward] - slip*o.velocity[sideways], slip*o.velocity[forward] + along*o.velocity[sideways], o.velocity[turn]}
 
-	f.glance(core.time, stamp, &g)
+	f.glance(core.time, stamp, forPose, &g)
 	o.shift = g.moved.arc()
-	e.Continuous = f.continuousFromReckoned.Compose(core.reckoning.pose.Compose(o.shift))
+	e.Continuous = f.recent.continuous.Pose.composeBy(o.shift, f.recent.continuous.sin, f.recent.continuous.cos)
 	if then != stamp {
-		f.glance(core.time, then, &g)
+		f.glance(core.time, then, forLead, &g)
 		o.shift = g.moved.arc()
 	}
 	o.variance = g.variance
@@ -58,20 +81,18 @@ func (f *filter) lookOut(stamp Time, e *Estimate) (o outlook) {
 	if core.headingFromBearings {
 		o.yaw = square(slipAmbiguity * (slip - f.layout.terms[f.slip].given.Value))
 	}
-	return o
 }
 
 func (f *filter) estimate(stamp Time) (e Estimate) {
 	if !f.started {
 		return e
 	}
-	o := f.lookOut(stamp, &e)
+	var o outlook
+	f.lookOut(stamp, &e, &o)
 	if e.State == Waiting {
 		return e
 	}
-	var m marginal
-	f.marginal(&m)
-	e.Pose, e.Covariance = o.apply(&m)
+	o.apply(&f.recent.marginal, f.recent.sin, f.recent.cos, &e)
 	return e
 }
 
@@ -106,44 +127,40 @@ func (f *filter) marginal(m *marginal) {
 	}
 }
 
-// apply returns the pose and its covariance at the outlook's instant.
-func (o *outlook) apply(m *marginal) (Pose, Covariance) {
-	yaw := m.mean[stateYaw]
-	sin, cos := math.Sincos(yaw)
-	velocity := [maxRows]float64{cos*o.velocity[forward] - sin*o.velocity[sideways], sin*o.velocity[forward] + cos*o.velocity[sideways], o.velocity[turn]}
+// apply gives e its pose and covariance. Sin and cos are those of the marginal's heading.
+func (o *outlook) apply(m *marginal, sin, cos float64, e *Estimate) {
+	vx, vy, turning := cos*o.velocity[forward]-sin*o.velocity[sideways], sin*o.velocity[forward]+cos*o.velocity[sideways], o.velocity[turn]
 	dx, dy := cos*o.shift.X-sin*o.shift.Y, sin*o.shift.X+cos*o.shift.Y
 	later := o.lead - m.mean[inLead]
-	pose := Pose{
-		m.mean[stateX] + dx + later*velocity[0], m.mean[stateY] + dy + later*velocity[1],
-		kalman.WrapAngle(yaw + o.shift.Yaw + later*velocity[2] - m.mean[inSlip]),
+	e.Pose.X, e.Pose.Y = m.mean[stateX]+dx+later*vx, m.mean[stateY]+dy+later*vy
+	e.Pose.Yaw = kalman.WrapAngle(m.mean[stateYaw] + o.shift.Yaw + later*turning - m.mean[inSlip])
+
+	// The rows of J·P, where x moves with the heading by -dy and y by dx, the heading against the slip angle,
+	// and all three against the lead by their velocities.
+	var x, y, yaw [marginalSize]float64
+	for k := range marginalSize {
+		p := &m.covariance[k]
+		x[k] = p[stateX] - dy*p[stateYaw] - vx*p[inLead]
+		y[k] = p[stateY] + dx*p[stateYaw] - vy*p[inLead]
+		yaw[k] = p[stateYaw] - p[inSlip] - turning*p[inLead]
 	}
-	// Each row of the Jacobian is the identity's, plus a multiple of one more state, less the velocity times the lead.
-	also, by := [poseStates]int{stateYaw, stateYaw, inSlip}, [poseStates]float64{-dy, dx, -1}
-	var c square3
-	for i := range poseStates {
-		var row [marginalSize]float64
-		for k := range row {
-			row[k] = m.covariance[i][k] + by[i]*m.covariance[also[i]][k] - velocity[i]*m.covariance[inLead][k]
-		}
-		for j := range i + 1 {
-			c[i][j] = row[j] + by[j]*row[also[j]] - velocity[j]*row[inLead]
-			c[j][i] = c[i][j]
-		}
-	}
-	addOuter(&c, square(stampJitter), velocity)
-	addOuter(&c, o.variance[forward], [maxRows]float64{cos, sin, 0})
-	addOuter(&c, o.variance[sideways], [maxRows]float64{-sin, cos, 0})
-	addOuter(&c, o.variance[turn], [maxRows]float64{-dy / 2, dx / 2, 1})
+	ahead, aside, about, jitter := o.variance[forward], o.variance[sideways], o.variance[turn], square(stampJitter)
+	xx := x[stateX] - dy*x[stateYaw] - vx*x[inLead] + jitter*vx*vx + ahead*cos*cos + aside*sin*sin + about*dy*dy/4
+	xy := x[stateY] + dx*x[stateYaw] - vy*x[inLead] + jitter*vx*vy + (ahead-aside)*sin*cos - about*dx*dy/4
+	yy := y[stateY] + dx*y[stateYaw] - vy*y[inLead] + jitter*vy*vy + ahead*sin*sin + aside*cos*cos + about*dx*dx/4
+	xa := x[stateYaw] - x[inSlip] - turning*x[inLead] + jitter*vx*turning - about*dy/2
+	ya := y[stateYaw] - y[inSlip] - turning*y[inLead] + jitter*vy*turning + about*dx/2
+	aa := yaw[stateYaw] - yaw[inSlip] - turning*yaw[inLead] + jitter*turning*turning + about
+
 	// A doubt in heading bends the doubt in position into an arc, which an ellipse must be wider to hold.
-	bend := min(c[2][2], 1) * (c[0][0] + c[1][1]) * bendShare
-	c[0][0], c[1][1], c[2][2] = c[0][0]+o.position+bend, c[1][1]+o.position+bend, c[2][2]+o.yaw
-	for i := range poseStates { // what rounding could take away
-		c[i][i] = c[i][i]*(1+1e-9) + 1e-12
+	// The last terms cover what rounding could take away.
+	wider := o.position + min(aa, 1)*(xx+yy)*bendShare + 1e-9*(xx+yy) + 1e-12
+	xx, yy, aa = xx+wider, yy+wider, aa+o.yaw+1e-9*aa+1e-12
+	if minor := xx*yy - xy*xy; !(xx > 0 && minor > 0 && aa*minor > xx*ya*ya+yy*xa*xa-2*xy*xa*ya) {
+		xx, yy, aa, xy, xa, ya = math.Abs(xx), math.Abs(yy), math.Abs(aa), 0, 0, 0
 	}
-	if _, ok := cholesky(&c, poseStates); !ok {
-		c = square3{{math.Abs(c[0][0])}, {1: math.Abs(c[1][1])}, {2: math.Abs(c[2][2])}}
-	}
-	return pose, c
+	c := &e.Covariance
+	c[0][0], c[0][1], c[0][2], c[1][0], c[1][1], c[1][2], c[2][0], c[2][1], c[2][2] = xx, xy, xa, xy, yy, ya, xa, ya, aa
 }
 
 var bendShare = 1.0

@@ -46,6 +46,7 @@ type filter struct {
 	inherited []Learnt
 	unscented *unscented // nil for the EKF
 
+	recent  recent
 	problem problem
 	update  Update
 	scratch struct {

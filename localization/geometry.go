@@ -35,6 +35,11 @@ type Twist struct {
 // Compose returns aFromC, given aFromB (the receiver) and bFromC.
 func (p Pose) Compose(q Pose) Pose {
 	sin, cos := math.Sincos(p.Yaw)
+	return p.composeBy(q, sin, cos)
+}
+
+// composeBy is Compose, given the sine and cosine of p's yaw.
+func (p Pose) composeBy(q Pose, sin, cos float64) Pose {
 	return Pose{p.X + cos*q.X - sin*q.Y, p.Y + sin*q.X + cos*q.Y, kalman.WrapAngle(p.Yaw + q.Yaw)}
 }
 
@@ -74,7 +79,7 @@ func arcFactors(a float64) (along, across, dAlong, dAcross float64) {
 }
 
 // arc returns the pose that the motion reaches from the origin.
-func (m motion) arc() Pose {
+func (m *motion) arc() Pose {
 	along, across, _, _ := arcFactors(m[turn])
 	return Pose{along*m[forward] - across*m[sideways], across*m[forward] + along*m[sideways], m[turn]}
 }

@@ -19,14 +19,14 @@ type blendRecord struct {
 }
 
 // glance gives the motion from one instant to another, earlier or later, without changing the filter.
-func (f *filter) glance(from, to Time, g *glance) {
+func (f *filter) glance(from, to Time, why purpose, g *glance) {
 	*g = glance{}
 	if from == to {
 		return
 	}
 	early, late := min(from, to), max(from, to)
 	span := late.secondsSince(early)
-	if record := &f.blended; record.usable && late.Sub(early) <= maxGlance && f.sumSources(early, late, span, &g.moved) {
+	if record := &f.blended; record.usable && late.Sub(early) <= maxGlance && f.sumSources(early, late, span, why, &g.moved) {
 		for c := range channels {
 			g.variance[c] = (record.noise[c] + record.rateBias[c]*span) * span
 		}
@@ -44,13 +44,13 @@ func (f *filter) glance(from, to Time, g *glance) {
 }
 
 // sumSources adds up the sensors' motions by their last weights, if each still knows its own.
-func (f *filter) sumSources(from, to Time, span float64, sum *motion) bool {
+func (f *filter) sumSources(from, to Time, span float64, why purpose, sum *motion) bool {
 	for _, source := range f.sources {
 		s, moved := source.sensor(), &f.scratch.moved
-		if s.share == (motion{}) {
+		if !s.counts {
 			continue
 		}
-		if to.Sub(s.track.newest) > maxGlanceAhead || !s.track.movedBetween(from, to, span, moved) {
+		if to.Sub(s.track.newest) > maxGlanceAhead || !s.track.movedBetween(from, to, span, why, moved) {
 			return false
 		}
 		source.calibrate(moved, span)

@@ -136,6 +136,7 @@ func (f *filter) rewind(to Time, motionChanged bool) {
 	}
 	f.checkpoints.rewind(to)
 	f.fillLayout()
+	f.recent.fresh = false
 	for f.fused > 0 && f.events.at(f.fused-1).stamp > f.core.now.time {
 		f.fused--
 	}
@@ -164,14 +165,14 @@ func (f *filter) advance(to Time) {
 		e := f.events.at(f.fused)
 		f.propagate(e.stamp)
 		e.source.correct(e)
-		e.replayed = true
+		e.replayed, f.recent.fresh = true, false
 	}
 	// Most readings are a little late, and would undo a step taken at once.
 	if steps := (to.Sub(f.core.now.time) - stepSlack) / stepLength; steps > 0 {
 		f.propagate(f.core.now.time.Add(steps * stepLength))
 	}
 	if f.rewound {
-		f.rewound = false
+		f.rewound, f.recent.fresh = false, false
 		before := f.continuousFromReckoned.Compose(f.rewoundFrom.reckoning.pose)
 		f.continuousFromReckoned = before.Compose(f.reckonedAt(f.rewoundFrom.time).Inverse())
 	}
@@ -179,7 +180,7 @@ func (f *filter) advance(to Time) {
 
 func (f *filter) reckonedAt(stamp Time) Pose {
 	var g glance
-	f.glance(f.core.now.time, stamp, &g)
+	f.glance(f.core.now.time, stamp, forPose, &g)
 	return f.core.now.reckoning.pose.Compose(g.moved.arc())
 }
 

@@ -74,6 +74,9 @@ func (c *channel) merge(other *channel, b *belief) float64 {
 		c.slope[i] *= 1 - weight
 	}
 	for i, slope := range other.slope[:other.terms] {
+		if c.terms == maxTerms { // with very many sensors, the last ones' calibration counts as noise
+			other.noise.variance += slope * slope * b.variance(other.state[i])
+		}
 		c.depend(other.state[i], slope*weight)
 	}
 	// Odometry often takes its yaw from the IMU, so the two may be one source: averaging standard deviations,

@@ -242,7 +242,7 @@ const lensless = 0.005
 // ruleOutLens narrows the terms that describe a lens, once the sensor has shown that it sees too widely to be a camera.
 func (s *landmarkSensor) ruleOutLens(sighting *Sighting) {
 	memory := &s.slots.now
-	if memory.lensRuledOut || !sighting.isPoint() || s.config.DepthShare.Value != 0 {
+	if memory.lensRuledOut || !sighting.isPoint() || math.Abs(s.config.DepthShare.Value) > 0.3 {
 		return
 	}
 	memory.points++
@@ -253,7 +253,7 @@ func (s *landmarkSensor) ruleOutLens(sighting *Sighting) {
 	if 20*memory.wideViews > memory.points && memory.wideViews >= 2 {
 		memory.lensRuledOut = true
 		f := s.filter
-		f.belief.reset(s.ranging.calibration[inDepthShare], 0, 0)
+		f.belief.reset(s.ranging.calibration[inDepthShare], s.config.DepthShare.Value, 0)
 		for _, state := range [...]int{s.ranging.calibration[inRangeTilt], s.bearing.calibration[inBearingScale], s.bearing.calibration[inBearingCurvature]} {
 			given := f.layout.terms[state].given
 			f.belief.reset(state, given.Value, square(min(given.Sigma, lensless)))

@@ -29,6 +29,7 @@ type motionSensor struct {
 	track  track
 	// weight is the sensor's part in each channel of the last blend, and share in that of the last step.
 	weight, share motion
+	counts        bool // it has a share
 	steady        rewindable[steady]
 	// reported is the uncalibrated motion in the last increment.
 	reported motion
@@ -99,7 +100,7 @@ func (f *filter) recordBlend(m *increment, doubt *motion, span float64, measured
 	}
 	for _, source := range f.sources {
 		s := source.sensor()
-		s.share = s.weight
+		s.share, s.counts = s.weight, s.weight != motion{}
 	}
 }
 
@@ -121,6 +122,7 @@ func (f *filter) propagate(to Time) {
 // step moves the filter along one arc.
 func (f *filter) step(to Time) {
 	core, b, m := &f.core.now, &f.belief, &f.scratch.step
+	f.recent.fresh = false
 	from := core.time
 	span := to.secondsSince(from)
 	f.blend(from, to, m)

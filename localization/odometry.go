@@ -223,7 +223,7 @@ func (o *odometry) calibrate(moved *motion, span float64) {
 	f := o.filter
 	ahead, aside, about := moved[forward], moved[sideways], moved[turn]
 	scale := f.value(o.speedScale)
-	moved[forward] = scale*ahead + f.value(o.turnSlowdown)*slowing(ahead, about) + f.value(o.wander)*math.Sqrt(o.wanderAt(ahead, span).variance)*span
+	moved[forward] = scale*ahead + f.value(o.turnSlowdown)*slowing(ahead, about) + f.value(o.wander)*o.wanderOver(ahead, span)
 	moved[sideways] = scale*aside + (f.value(o.slipAngle)-f.value(f.slip))*ahead
 	moved[turn] = f.value(o.turnScale)*about + f.value(o.curvature)*ahead
 }
@@ -245,7 +245,7 @@ func (o *odometry) increment(from, to Time, into *increment) bool {
 		sure[c] = o.steady.now.sure(&o.track, c, p.moved[c], span)
 	}
 	distance, turned := length(sure[forward], sure[sideways]), math.Abs(sure[turn])
-	wander := math.Sqrt(o.wanderAt(p.moved[forward], span).variance)
+	wander := o.wanderOver(p.moved[forward], span)
 	if commanded { // nothing measures how well the motors obey, and they do so least when the command changes
 		moving := span * min(1, (distance+turned)/span/0.02)
 		p.doubt[forward] += square(commandedSpeedNoise) * moving
@@ -260,7 +260,7 @@ func (o *odometry) increment(from, to Time, into *increment) bool {
 	ahead, aside, about := &into[forward], &into[sideways], &into[turn]
 	ahead.depend(o.speedScale, sure[forward])
 	ahead.depend(o.turnSlowdown, slowing(sure[forward], sure[turn]))
-	ahead.depend(o.wander, wander*span)
+	ahead.depend(o.wander, wander)
 	aside.depend(o.speedScale, sure[sideways])
 	if o.slipAngle != f.slip {
 		aside.depend(o.slipAngle, sure[forward])
@@ -272,10 +272,19 @@ func (o *odometry) increment(from, to Time, into *increment) bool {
 	return true
 }
 
+// creep is the speed, in m/s, below which a robot is all but still.
+const creep = 0.01
+
 // wanderAt is the lasting error in speed during a motion. Wheels that report no travel have none.
 func (o *odometry) wanderAt(ahead, span float64) noise {
 	speed := ahead / span
-	return o.filter.mix(o.wanderNoise, min(1, square(speed/0.01)), square(speed))
+	return o.filter.mix(o.wanderNoise, min(1, square(speed/creep)), square(speed))
+}
+
+// wanderOver is the standard deviation of the distance that wanderAt's error adds.
+func (o *odometry) wanderOver(ahead, span float64) float64 {
+	levels := o.filter.levels.now
+	return math.Sqrt(levels[o.wanderNoise[0]].variance*min(span*span, square(ahead/creep)) + levels[o.wanderNoise[1]].variance*ahead*ahead)
 }
 
 func (o *odometry) advanced(from, to Time, moved motion) {

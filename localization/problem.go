@@ -39,11 +39,11 @@ func (f *filter) timingFor(offset int) timing {
 	now := f.core.now.time
 	then := now.Add(-boundedDelay(t.delay))
 	var g glance
-	f.glance(now, then, &g)
+	f.glance(now, then, forDelay, &g)
 	t.shift = g.moved.arc()
 	// The velocity is averaged over the instants that the delay might mean, and counts only where it stands out from its noise.
 	reach := min(max(1.5*math.Sqrt(max(variance, 0)), minVelocityReach), 0.3)
-	f.glance(then.Add(-seconds(reach)), then.Add(seconds(reach)), &g)
+	f.glance(then.Add(-seconds(reach)), then.Add(seconds(reach)), forVelocity, &g)
 	for c := range channels {
 		if square(g.moved[c]) > 4*g.variance[c] {
 			t.velocity[c] = g.moved[c] / (2 * reach)

@@ -2,6 +2,7 @@ package localization
 
 import (
 	"errors"
+	"math"
 	"slices"
 )
 
@@ -61,7 +62,8 @@ func (s *smoother) mark(all bool) {
 		return // the starting pose is about to be set
 	}
 	for i := first; i < len(s.stamps) && (all || s.stamps[i] <= reached); i++ {
-		s.outlooks = append(s.outlooks, f.lookOut(s.stamps[i], &s.estimates[i]))
+		s.outlooks = append(s.outlooks, outlook{})
+		f.lookOut(s.stamps[i], &s.estimates[i], &s.outlooks[i])
 	}
 	if len(s.outlooks) > first {
 		states := f.marginalStates()
@@ -83,9 +85,10 @@ func (s *smoother) finish(number int, change *marginal) {
 			m.covariance[i][j] -= change.covariance[i][j]
 		}
 	}
+	sin, cos := math.Sincos(m.mean[stateYaw])
 	for i := first; i < m.end; i++ {
 		if e := &s.estimates[i]; e.State.HasPose() {
-			e.Pose, e.Covariance = s.outlooks[i].apply(&m.marginal)
+			s.outlooks[i].apply(&m.marginal, sin, cos, e)
 		}
 	}
 }

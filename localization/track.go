@@ -2,6 +2,7 @@ package localization
 
 import (
 	"math"
+	"sort"
 	"time"
 )
 
@@ -52,6 +53,7 @@ type track struct {
 	interval float64 // s: the usual time between readings
 	newest   Time
 	patience time.Duration
+	cursors  [purposes][2]cursor // for the two ends of an interval
 
 	// jitter is the variance per second of the readings' white noise, from the median second difference of their rates.
 	jitter     motion
@@ -63,25 +65,49 @@ type track struct {
 
 func (t *track) empty() bool { return t.samples.count == 0 }
 
+// cursor remembers where on a track a caller last looked. It is only a hint.
+type cursor int
+
+// purpose tells apart the callers that read a track, each of which moves along it steadily.
+type purpose int
+
+const (
+	forStep purpose = iota
+	forTwist
+	forPose
+	forLead
+	forDelay
+	forVelocity
+	purposes
+)
+
 // before returns the index of the last sample stamped at or before stamp, or -1.
-func (t *track) before(stamp Time) int {
-	low, high := t.samples.count-1, t.samples.count
-	for reach := 4; low >= 0 && t.samples.at(low).stamp > stamp; reach *= 4 { // most look-ups are near the end
-		low, high = max(low-reach, -1), low
+func (t *track) before(stamp Time, hint *cursor) int {
+	q := &t.samples
+	if stamp >= t.newest {
+		return q.count - 1
 	}
-	for high-low > 1 {
-		if middle := (low + high) / 2; t.samples.at(middle).stamp <= stamp {
-			low = middle
+	i := int(*hint) - q.head
+	for tries := 0; ; tries++ {
+		if tries == 8 || i < 0 || i >= q.count-1 {
+			i = sort.Search(q.count, func(i int) bool { return q.at(i).stamp > stamp }) - 1
+			break
+		}
+		if q.at(i+1).stamp <= stamp {
+			i++
+		} else if q.at(i).stamp > stamp {
+			i--
 		} else {
-			high = middle
+			break
 		}
 	}
-	return low
+	*hint = cursor(q.head + i)
+	return i
 }
 
 // add inserts a reading. It returns its verdict, and the instant from which the track has changed.
 func (t *track) add(stamp Time, reading *Odometry, by integrator) (verdict Verdict, changedFrom Time) {
-	i := t.before(stamp)
+	i := t.before(stamp, new(cursor))
 	changedFrom = stamp
 	if i >= 0 {
 		if changedFrom = t.samples.at(i).stamp; changedFrom == stamp {
@@ -142,8 +168,8 @@ func (t *track) forget(stamp Time) {
 
 // locate returns the samples on either side of stamp, and how far from one to the other it lies. Past the last sample
 // there is no other, and the share is the time in s for which that one's rate is held.
-func (t *track) locate(stamp Time) (from, to *sample, share float64) {
-	i := t.before(stamp)
+func (t *track) locate(stamp Time, hint *cursor) (from, to *sample, share float64) {
+	i := t.before(stamp, hint)
 	from = t.samples.at(max(i, 0))
 	switch {
 	case i < 0:
@@ -166,9 +192,9 @@ func movedAt(from, to *sample, share float64) (ahead, aside, about, covered floa
 }
 
 // movedBetween gives the motion from one instant to a later one, and whether the track knows most of it.
-func (t *track) movedBetween(from, to Time, span float64, moved *motion) bool {
-	x0, y0, yaw0, covered0 := movedAt(t.locate(from))
-	x1, y1, yaw1, covered1 := movedAt(t.locate(to))
+func (t *track) movedBetween(from, to Time, span float64, why purpose, moved *motion) bool {
+	x0, y0, yaw0, covered0 := movedAt(t.locate(from, &t.cursors[why][0]))
+	x1, y1, yaw1, covered1 := movedAt(t.locate(to, &t.cursors[why][1]))
 	covered, stretch := covered1-covered0, 1.0
 	if covered < 0.999*span {
 		stretch = span / covered
@@ -178,8 +204,8 @@ func (t *track) movedBetween(from, to Time, span float64, moved *motion) bool {
 }
 
 // addDoubt adds sign times the variances accumulated up to stamp.
-func (t *track) addDoubt(sum *progress, sign float64, stamp Time) {
-	from, to, share := t.locate(stamp)
+func (t *track) addDoubt(sum *progress, sign float64, stamp Time, hint *cursor) {
+	from, to, share := t.locate(stamp, hint)
 	if to == nil {
 		addUnseenDoubt(&sum.doubt, sign, share)
 		to = from
@@ -194,11 +220,11 @@ func (t *track) addDoubt(sum *progress, sign float64, stamp Time) {
 // between is movedBetween with the variances, into a progress that starts at zero.
 func (t *track) between(from, to Time, p *progress) bool {
 	span := to.secondsSince(from)
-	if !t.movedBetween(from, to, span, &p.moved) {
+	if !t.movedBetween(from, to, span, forStep, &p.moved) {
 		return false
 	}
-	t.addDoubt(p, 1, to)
-	t.addDoubt(p, -1, from)
+	t.addDoubt(p, 1, to, &t.cursors[forStep][1])
+	t.addDoubt(p, -1, from, &t.cursors[forStep][0])
 	for c := range channels {
 		p.doubt[c], p.stated[c] = max(p.doubt[c], 0), max(p.stated[c], 0)
 	}

@@ -373,7 +373,7 @@ func (f *filter) startFrom(stamp Time, r *Odometry) {
 	if r.HasPose {
 		pose = Pose{}.Compose(r.Pose)
 	}
-	f.continuousFromReckoned = pose.Compose(f.core.now.reckoning.pose.Inverse())
+	f.continuousFromReckoned, f.recent.fresh = pose.Compose(f.core.now.reckoning.pose.Inverse()), false
 	if f.global || f.config.InitialPose != nil || f.watchdog.located() {
 		return
 	}
