@@ -40,7 +40,7 @@ type SensorConfig interface {
 
 // DefaultConfig returns the settings that suit any robot, with no sensors.
 func DefaultConfig() Config {
-	return Config{Filter: "ekf", SelfCalibration: true, AdaptiveNoise: true, InitialSigmaXY: 0.2, InitialSigmaYaw: 0.15, MapSigma: 0.005, History: 6}
+	return Config{Filter: "ekf", SelfCalibration: true, AdaptiveNoise: true, InitialSigmaXY: 0.2, InitialSigmaYaw: 0.15, MapSigma: 0.004, History: 6}
 }
 
 func (c *Config) validate() error {

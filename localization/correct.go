@@ -8,13 +8,13 @@ import (
 
 var (
 	// softGate is the normalized innovation squared, for each row, beyond which a reading's pull stops growing (Huber).
-	softGate = 1.0
+	softGate = 1.2
 	// teachingGate is that beyond which a refused reading is a blunder, and says nothing of the noise.
 	teachingGate = 40.0
 	// The pivot follows the estimate beyond pivotReach between readings, and beyond pivotLeash within one, in m and rad.
 	pivotReach, pivotLeash                            = 0.015, 0.08
-	slipSurprise, waryRounds, lenientGate, lenientYaw = 3.0, 4.0, 4.0, 0.03
-	huberPower                                        = 0.35
+	slipSurprise, waryRounds, lenientGate, lenientYaw = 2.5, 4.0, 4.0, 0.03
+	huberPower                                        = 0.4
 )
 
 // assessment is a problem held against the belief.
@@ -63,7 +63,7 @@ func (f *filter) fuse(a *assessment, g *gates) Verdict {
 		return Outlier
 	}
 	// A surprise after dead reckoning is a rare slip, and would teach calibration a false lesson.
-	if watch := &f.watchdog.memory.now; watch.wary > 0 && !f.manual {
+	if watch := &f.watchdog.memory.now; watch.wary > 0 {
 		watch.slipped = watch.slipped || a.nis > slipSurprise*float64(rows)
 		a.holdCalibration = a.holdCalibration || watch.slipped
 	}
@@ -78,7 +78,7 @@ func (f *filter) fuse(a *assessment, g *gates) Verdict {
 		}
 	}
 	white := b.correct(&p.h, &whiten, a.innovation)
-	if a.holdCalibration {
+	if a.holdCalibration && b.tape == nil {
 		b.hold(f.layout.holdable, rows, white)
 	}
 	b.mean.now[stateYaw] = kalman.WrapAngle(b.mean.now[stateYaw])

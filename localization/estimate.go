@@ -15,7 +15,7 @@ const linearLead = 0.03
 
 var (
 	// slipAmbiguity is the share of the slip angle that may really be a sensor mounted askew. No drive tells the two apart.
-	slipAmbiguity = 0.4
+	slipAmbiguity = 0.3
 	stampJitter   = 0.01 // s
 )
 
@@ -163,4 +163,4 @@ func (o *outlook) apply(m *marginal, sin, cos float64, e *Estimate) {
 	c[0][0], c[0][1], c[0][2], c[1][0], c[1][1], c[1][2], c[2][0], c[2][1], c[2][2] = xx, xy, xa, xy, yy, ya, xa, ya, aa
 }
 
-var bendShare = 1.0
+var bendShare = 0.5

@@ -106,9 +106,8 @@ func (s *fixSensor) join(x *fix) {
 			offset, white, lasting = "", "", ""
 		}
 		s.offset = f.addCalibration(s.index, offset, "s", s.settings.timeOffset)
-		s.white[0] = f.addLevel(s.index, white, "", &s.settings.whiteShare, whiteFloor)
-		// Dead reckoning can show that fixes wander more than they state, but hardly that they wander less.
-		s.drift[0] = f.addLevel(s.index, lasting, "", &s.settings.lastingShare, 1)
+		s.white[0] = f.addLevel(s.index, white, "", &s.settings.whiteShare, whiteNoise)
+		s.drift[0] = f.addLevel(s.index, lasting, "", &s.settings.lastingShare, statedLastingNoise)
 	}
 	first, end := x.rows()
 	for i := first; i < end; i++ {

@@ -7,8 +7,8 @@ const (
 	maxGap = time.Minute
 	// maxEvents bounds the history. Readings beyond it are refused until time moves on.
 	maxEvents = 1 << 14
-	// stepSlack is how long the filter holds back a step that it could take.
-	stepSlack = 100 * time.Millisecond
+	// maxSlack is the longest that the filter holds back a step which it could take.
+	maxSlack = 150 * time.Millisecond
 	// lookBack is how far before the oldest checkpoint a replayed event may read the tracks.
 	lookBack = 3 * time.Second
 )
@@ -36,8 +36,9 @@ type history struct {
 	fused       int  // how many of them the filter's state includes
 	withholding bool // the measurement being added is withheld
 	started     bool
-	clock       Time // the newest stamp of a motion reading
-	manual      bool // the caller feeds in stamp order and calls advance, so nothing is ever rewound
+	clock       Time          // the newest stamp of a motion reading
+	slack       time.Duration // how late readings have recently been
+	manual      bool          // the caller feeds in stamp order and calls advance, so nothing is ever rewound
 
 	// continuousFromReckoned takes up what a rewind changes in the dead reckoning.
 	continuousFromReckoned Pose
@@ -98,6 +99,7 @@ func (f *filter) enqueue(stamp Time, source corrector) (*event, Verdict) {
 	case f.events.count == maxEvents:
 		return nil, Invalid
 	}
+	f.slack = max(f.slack-f.slack/16, min(f.clock.Sub(stamp), maxSlack))
 	if f.started && !f.manual && (stamp < f.core.now.time || stamp <= f.checkpoints.kept[len(f.checkpoints.kept)-1].time) {
 		f.rewind(stamp-1, false)
 	}
@@ -167,8 +169,8 @@ func (f *filter) advance(to Time) {
 		e.source.correct(e)
 		e.replayed, f.recent.fresh = true, false
 	}
-	// Most readings are a little late, and would undo a step taken at once.
-	if steps := (to.Sub(f.core.now.time) - stepSlack) / stepLength; steps > 0 {
+	// A reading that is a little late would undo a step taken at once.
+	if steps := (to.Sub(f.core.now.time) - f.slack) / stepLength; steps > 0 {
 		f.propagate(f.core.now.time.Add(steps * stepLength))
 	}
 	if f.rewound {

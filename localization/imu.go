@@ -72,8 +72,8 @@ func (s *imu) join() {
 	s.bias = f.addBias(s.index, "gyro_bias", "rad/s", c.GyroBias, gyroBiasDrift)
 	s.scale = f.addCalibration(s.index, "gyro_scale", "", c.GyroScale)
 	s.noise = [2]int{
-		f.addLevel(s.index, "gyro_noise", "rad/√s", &c.GyroNoise, motionFloor),
-		f.addLevel(s.index, "gyro_noise_in_turns", "rad/√rad", &c.GyroNoiseInTurns, motionFloor),
+		f.addLevel(s.index, "gyro_noise", "rad/√s", &c.GyroNoise, motionNoise),
+		f.addLevel(s.index, "gyro_noise_in_turns", "rad/√rad", &c.GyroNoiseInTurns, motionNoise),
 	}
 	f.sources = append(f.sources, s)
 }

@@ -34,11 +34,11 @@ type LandmarkConfig struct {
 func DefaultLandmarks() *LandmarkConfig {
 	return &LandmarkConfig{
 		Gate: 0.9999, ClutterDensity: 0.02,
-		RangeNoise: 0.06, RangeNoiseShare: 0.01, BearingNoise: 0.015, BearingNoiseAcross: 0.01, StatedNoiseScale: 1,
-		RangeWander: 0.01, RangeWanderShare: 0.006, BearingWander: 0.006, BearingWanderAcross: 0.008,
-		RangeScale: Prior{1, 0.05}, RangeOffset: Prior{0, 0.05}, RangeGrowth: Prior{0, 0.002},
+		RangeNoise: 0.15, RangeNoiseShare: 0.02, BearingNoise: 0.02, BearingNoiseAcross: 0.01, StatedNoiseScale: 1,
+		RangeWander: 0.015, RangeWanderShare: 0.007, BearingWander: 0.01, BearingWanderAcross: 0.008,
+		RangeScale: Prior{1, 0.05}, RangeOffset: Prior{0, 0.05}, RangeGrowth: Prior{0, 0.0015},
 		RangeTilt: Prior{0, 0.015}, DepthShare: Prior{0, 0.6}, HeightShare: Prior{0.5, 0.5},
-		BearingOffset: Prior{0, 0.012}, BearingScale: Prior{0, 0.02}, BearingCurvature: Prior{0, 0.07},
-		MountErrorX: Prior{0, 0.025}, MountErrorY: Prior{0, 0.015}, TimeOffset: Prior{0, 0.06},
+		BearingOffset: Prior{0, 0.012}, BearingScale: Prior{0, 0.015}, BearingCurvature: Prior{0, 0.08},
+		MountErrorX: Prior{0, 0.02}, MountErrorY: Prior{0, 0.015}, TimeOffset: Prior{0, 0.06},
 	}
 }

@@ -16,11 +16,9 @@ const (
 )
 
 var (
-	// whiteFloor and wanderFloor are how far below their parameters learnt standard deviations may fall.
-	whiteFloor, wanderFloor = 0.02, 0.05
 	// maxLinearYaw is the doubt in heading, in rad, beyond which a bearing is too nonlinear to fuse, and the pose is sought afresh.
 	maxLinearYaw = 0.8
-	sharedWander = 0.15
+	sharedWander = 0.08
 )
 
 // landmarkSensor is the model of a LandmarkConfig.
@@ -66,9 +64,9 @@ func (s *landmarkSensor) retune(config SensorConfig) {
 func (s *landmarkSensor) join(sighting *Sighting) {
 	f, c := s.filter, &s.config
 	learn := func(name, unit string, given Prior) int { return f.addCalibration(s.index, name, unit, given) }
-	white := func(name, unit string, given *float64) int { return f.addLevel(s.index, name, unit, given, whiteFloor) }
+	white := func(name, unit string, given *float64) int { return f.addLevel(s.index, name, unit, given, whiteNoise) }
 	wander := func(name, unit string, given *float64) int {
-		return f.addLevel(s.index, name, unit, given, wanderFloor)
+		return f.addLevel(s.index, name, unit, given, lastingNoise)
 	}
 	if s.offset == 0 {
 		s.mount = [mountInputs]int{learn("mount_error_x", "m", c.MountErrorX), learn("mount_error_y", "m", c.MountErrorY)}
@@ -287,10 +285,10 @@ func (s *landmarkSensor) fuse(e *event, o *observation, t *timing) Verdict {
 		}
 		return Suspected
 	}
-	a.holdCalibration = slot >= 0 && s.slots.now.slot[slot].view.stale(f.core.now.time, &o.sighting, &f.problem) && !f.manual
+	a.holdCalibration = slot >= 0 && s.slots.now.slot[slot].view.stale(f.core.now.time, &o.sighting, &f.problem)
 	verdict := f.fuse(&a, &s.gates)
 	if f.survey != nil {
-		f.survey.tally(o.landmark, verdict)
+		f.survey.tally(o.landmark, verdict == Used && a.nis+s.soakedUp(o.landmark) < 3*float64(o.sighting.rows()))
 	}
 	if verdict != Used {
 		return verdict

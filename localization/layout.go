@@ -14,7 +14,7 @@ type term struct {
 }
 
 // calibrationDrift suits what changes with wear, load and floor: hours, not minutes.
-var calibrationDrift = 2e-6
+var calibrationDrift = 1.5e-6
 
 // layout lists the states and noise levels. A sensor adds its own when it first needs them, so that
 // one that never speaks costs nothing. A rewind does not remove them.
@@ -75,6 +75,22 @@ func (f *filter) forget() {
 	}
 	for i := range f.levels.now {
 		f.levels.now[i] = f.layout.levels[i].start()
+	}
+}
+
+// reconsider reopens the calibration and noise after the pose turned out wrong. A kidnapping leaves them right, so they
+// keep their values; bad data leaves some far from their priors, and those become free to go back.
+func (f *filter) reconsider() {
+	for i, t := range f.layout.terms {
+		if away := square(f.value(i) - t.given.Value); t.name != "" && t.given.Sigma > 0 && f.belief.variance(i) > 0 {
+			variance := f.belief.at(i, i)
+			if *variance += max(square(t.given.Sigma)/4-*variance, 0); away > 9*square(t.given.Sigma) {
+				*variance += max(away-*variance, 0)
+			}
+		}
+	}
+	for i := range f.levels.now {
+		f.levels.now[i].information = f.layout.levels[i].information
 	}
 }
 

@@ -5,12 +5,26 @@ package localization
 // averages 1-v; if m² runs above that, the level is too low.
 
 var (
-	// startInformation is the weight of a given level, and maxInformation that of a learnt one, in independent samples.
-	startInformation  = 4.0
-	motionInformation = 1.2
-	maxInformation    = 150.0
+	// maxInformation is the most weight that a learnt level gains, in independent samples, so that it can still change.
+	maxInformation = 150.0
 	// maxSurprise caps what one sample can teach, in variances, so that outliers do not pass for noise.
 	maxSurprise = 20.0
+)
+
+// temper is how a kind of noise level learns.
+type temper struct {
+	information float64 // the weight of its parameter, in independent samples
+	// floor is how far below the parameter the standard deviation may fall, as a factor. A map that is still bending hides
+	// errors, so a survey has its own.
+	floor, surveyFloor float64
+}
+
+var (
+	motionNoise  = temper{1, 0.05, 1}
+	whiteNoise   = temper{6, 0.02, 0.02}
+	lastingNoise = temper{6, 0.04, 0.5}
+	// Dead reckoning can show that fixes wander more than they state, but hardly that they wander less.
+	statedLastingNoise = temper{6, 1, 1}
 )
 
 // levelSpec declares a noise level.
@@ -19,9 +33,8 @@ type levelSpec struct {
 	name, unit string
 	given      *float64 // the parameter, as a standard deviation
 	was        float64  // its value when learning began
-	first      float64  // where learning began, if not at the parameter
-	motion     bool
-	floor      float64 // how far below the parameter the standard deviation may fall, as a factor
+	inherited  float64  // where learning began, if not at the parameter
+	temper
 }
 
 // maxLevelRise is how far above its parameter a standard deviation may climb, as a factor.
@@ -36,27 +49,19 @@ type level struct {
 }
 
 func (s *levelSpec) start() level {
-	if s.first > 0 {
-		return level{variance: square(s.first), information: maxInformation / 2}
+	if s.inherited > 0 {
+		return level{variance: square(s.inherited), information: maxInformation / 2}
 	}
-	return level{variance: square(*s.given), information: s.information()}
-}
-
-func (s *levelSpec) information() float64 {
-	if s.motion {
-		return motionInformation
-	}
-	return startInformation
+	return level{variance: square(*s.given), information: s.information}
 }
 
 // addLevel appends a noise level, and returns its index.
-func (f *filter) addLevel(sensor int, name, unit string, given *float64, floor float64) int {
-	isMotion := floor == motionFloor
-	first, _ := f.inheritedValue(sensor, name)
-	if f.survey != nil { // a map that is still bending hides errors, so noise would be learnt too low
-		floor = 1
+func (f *filter) addLevel(sensor int, name, unit string, given *float64, how temper) int {
+	if f.survey != nil {
+		how.floor = how.surveyFloor
 	}
-	f.layout.levels = append(f.layout.levels, levelSpec{sensor, name, unit, given, *given, first, isMotion, floor})
+	inherited, _ := f.inheritedValue(sensor, name)
+	f.layout.levels = append(f.layout.levels, levelSpec{sensor, name, unit, given, *given, inherited, how})
 	f.fillLayout()
 	return len(f.layout.levels) - 1
 }
@@ -119,7 +124,7 @@ func (f *filter) mix(levels [2]int, first, second float64) (n noise) {
 
 // unlearnt is the weight that a sensor's own claim about its noise keeps, as evidence on the levels comes in.
 func (f *filter) unlearnt(levels *[2]int) float64 {
-	return square(motionInformation / max(f.levels.now[levels[0]].information, f.levels.now[levels[1]].information))
+	return square(motionNoise.information / max(f.levels.now[levels[0]].information, f.levels.now[levels[1]].information))
 }
 
 // learn shares evidence about a noise among its levels.

@@ -24,21 +24,19 @@ type OdometryConfig struct {
 // DefaultOdometry returns the settings that suit any odometry.
 func DefaultOdometry() *OdometryConfig {
 	return &OdometryConfig{
-		DistanceNoise: 0.012, DistanceNoiseInTurns: 0.02, SidewaysNoise: 0.008, SidewaysNoiseInTurns: 0.005,
-		HeadingNoise: 0.01, HeadingNoiseInTurns: 0.016, SpeedWander: 0.005, SpeedWanderShare: 0.015,
-		SpeedScale: Prior{1, 0.06}, TurnScale: Prior{1, 0.07}, Curvature: Prior{0, 0.02},
-		TurnSlowdown: Prior{0, 0.04}, SlipAngle: Prior{0, 0.05}, Lead: Prior{0, 0.01},
+		DistanceNoise: 0.008, DistanceNoiseInTurns: 0.015, SidewaysNoise: 0.008, SidewaysNoiseInTurns: 0.005,
+		HeadingNoise: 0.005, HeadingNoiseInTurns: 0.01, SpeedWander: 0.004, SpeedWanderShare: 0.015,
+		SpeedScale: Prior{1, 0.06}, TurnScale: Prior{1, 0.1}, Curvature: Prior{0, 0.025},
+		TurnSlowdown: Prior{0, 0.1}, SlipAngle: Prior{0, 0.05}, Lead: Prior{0, 0.01},
 	}
 }
 
 var (
-	speedWanderTime = 10.0 // s
+	speedWanderTime = 8.0 // s
 	// commandedLeadSigma is the doubt in the lead of odometry that echoes the command, in s. Motors take time to obey.
-	commandedLeadSigma = 0.25
+	commandedLeadSigma = 0.4
 	// Its noise is at least this, in m/√s and rad/√s, and in rad for the root of each rad/s by which the command steps.
-	commandedSpeedNoise, commandedTurnNoise, swerveNoise = 0.004, 0.012, 0.03
-	// levelFloor is how far below its parameter a learnt standard deviation of motion may fall.
-	motionFloor = 0.051
+	commandedSpeedNoise, commandedTurnNoise, swerveNoise = 0.01, 0.015, 0.05
 )
 
 // odometry is the model of an OdometryConfig.
@@ -85,7 +83,7 @@ func (o *odometry) join() {
 	}
 	o.wander = f.addState(0, 1)
 	level := func(name, unit string, given *float64) int {
-		return f.addLevel(o.index, name, unit, given, motionFloor)
+		return f.addLevel(o.index, name, unit, given, motionNoise)
 	}
 	o.noise = [channels][2]int{
 		{level("distance_noise", "m/√m", &c.DistanceNoise), level("distance_noise_in_turns", "m/√rad", &c.DistanceNoiseInTurns)},

@@ -45,7 +45,7 @@ type glimpse struct {
 	sighting Sighting
 }
 
-func newSurvey(anchors []Landmark, ids []string, earlier *survey) *survey {
+func newSurvey(anchors []Landmark, ids []string, earlier *survey, how pass) *survey {
 	s := &survey{landmarks: &Map{byID: map[string]int{}}}
 	for _, l := range anchors {
 		s.add(l, plot{placed: true, anchored: true})
@@ -57,13 +57,18 @@ func newSurvey(anchors []Landmark, ids []string, earlier *survey) *survey {
 		var p plot
 		if earlier != nil {
 			i, _ := earlier.landmarks.Find(id)
-			p.barred = earlier.plots[i].barred || earlier.plots[i].placed && !earlier.kept(i)
-			if l := earlier.landmarks.landmarks[i]; earlier.kept(i) && len(anchors) == 0 { // a vague prior, to linearize about
-				s.add(Landmark{ID: id, X: l.X, Y: l.Y, Sigma: 1}, plot{placed: true})
+			p.barred = !how.pardon && (earlier.plots[i].barred || earlier.plots[i].placed && !earlier.kept(i))
+			if l := earlier.landmarks.landmarks[i]; earlier.kept(i) && how.leash > 0 {
+				s.add(Landmark{ID: id, X: l.X, Y: l.Y, Sigma: how.leash}, plot{placed: true})
 				continue
 			}
 		}
 		s.add(Landmark{ID: id, X: math.Inf(1)}, p) // out of the way of matching until it is placed
+	}
+	for i := 0; how.leash > 0 && i < len(earlier.plots); i++ {
+		if l := earlier.landmarks.landmarks[i]; earlier.plots[i].nameless && earlier.kept(i) {
+			s.add(Landmark{X: l.X, Y: l.Y, Sigma: min(how.leash, 0.3)}, plot{placed: true, nameless: true})
+		}
 	}
 	return s
 }
@@ -189,9 +194,9 @@ func (s *survey) meetStranger(sensor *landmarkSensor, o *observation, t *timing)
 	sensor.fuse(&event{}, o, t)
 }
 
-// tally counts the verdict on a sighting of a placed landmark.
-func (s *survey) tally(landmark int, verdict Verdict) {
-	if verdict == Used {
+// tally counts a sighting of a placed landmark.
+func (s *survey) tally(landmark int, fitted bool) {
+	if fitted {
 		s.plots[landmark].used++
 	} else {
 		s.plots[landmark].refused++
@@ -220,6 +225,9 @@ func (s *survey) relativeSigma(landmark int) float64 {
 			}
 			variance, count = variance+b.covarianceOf(&h)[0][0]/(dx*dx+dy*dy+1e-9), count+1
 		}
+	}
+	if count < 1 {
+		return math.Sqrt(b.variance(own))
 	}
 	return math.Sqrt(variance / count)
 }

@@ -52,7 +52,7 @@ func (f *filter) timingFor(offset int) timing {
 	return t
 }
 
-var minVelocityReach = 0.05
+var minVelocityReach = 0.06
 
 // The inputs that every problem has after the pose. The sensor's own states follow.
 const (

@@ -8,7 +8,7 @@ import "landmark_ekf/localization/kalman"
 const slotCount = 6
 
 // Lasting errors forget themselves over each of these.
-var wanderTime, wanderDistance, wanderTurn = 30.0, 0.8, 0.8 // s, m, rad
+var wanderTime, wanderDistance, wanderTurn = 10.0, 0.5, 0.8 // s, m, rad
 
 var slotHold = 1.0
 

@@ -18,7 +18,8 @@ type Surveyed struct {
 
 // Survey places every landmark that was sighted. The frame is that of a source of fixes, else of config.Map,
 // else of config.InitialPose, else of the odometry. Landmarks of config.Map that were not seen are returned unchanged.
-// Things that moved about are left out.
+// Things that moved about are left out. A new Sigma is the doubt in a landmark's place among the others: an error of frame or
+// scale that they all share does no harm to a robot that localizes against them.
 //
 // The landmarks join the filter's state (EKF-SLAM). The drive is mapped freely first, so that no mistake in the given map
 // can bend it, and then once more with the given landmarks that agree held in place.
@@ -39,14 +40,14 @@ func Survey(config Config, measurements []Measurement) ([]Surveyed, error) {
 	anchors := given.landmarks
 	var result *survey
 	if len(job.ids) > 0 || len(anchors) == 0 {
-		result = job.run(nil, job.run(nil, job.run(nil, nil)))
+		result = job.mapFreely()
 		var err error
 		if anchors, err = job.align(result, given); err != nil {
 			return nil, err
 		}
 	}
 	if result == nil || len(anchors) > 0 {
-		result = job.run(anchors, result)
+		result = job.run(anchors, result, pass{inherit: true})
 	}
 	if !result.filter.watchdog.located() {
 		return nil, errors.New("the robot could not be placed in the survey's frame: " + result.filter.watchdog.memory.now.why.String())
@@ -93,14 +94,32 @@ func (j *surveyJob) scan() error {
 	return nil
 }
 
+// pass says how one run over the drive uses the last.
+type pass struct {
+	leash   float64 // m: each landmark starts where it was last put, with this doubt; 0 starts afresh
+	pardon  bool    // landmarks that were left out get another chance
+	inherit bool    // calibration and noise start from what was learnt
+}
+
+// mapFreely maps the drive with no regard to the given map. The first pass finds what moves about. The later ones tie each
+// landmark ever less loosely to its last place, which damps them as Levenberg and Marquardt's method does.
+func (j *surveyJob) mapFreely() *survey {
+	result := j.run(nil, nil, pass{})
+	result = j.run(nil, result, pass{leash: 1})
+	for i := range 3 {
+		result = j.run(nil, result, pass{leash: 0.3, pardon: i == 0, inherit: true})
+	}
+	return result
+}
+
 // run maps the drive once. The anchors start at their given places; an earlier pass says what to leave out, and the noise.
-func (j *surveyJob) run(anchors []Landmark, earlier *survey) *survey {
-	s := newSurvey(anchors, j.ids, earlier)
+func (j *surveyJob) run(anchors []Landmark, earlier *survey, how pass) *survey {
+	s := newSurvey(anchors, j.ids, earlier, how)
 	config := j.config
 	config.Map, config.InitialPose = s.landmarks, nil
 	f := newFilter(config)
 	f.survey, s.filter = s, f
-	if earlier != nil {
+	if earlier != nil && how.inherit {
 		f.inherited = earlier.filter.learnt()
 	}
 	// With nothing of known size in view, the ranges set the scale: they are better made than wheels.
@@ -198,13 +217,14 @@ func (s *survey) report(given *Map) []Surveyed {
 		if !s.kept(i) {
 			continue
 		}
-		l.Sigma = max(math.Sqrt((s.filter.belief.variance(plot.state)+s.filter.belief.variance(plot.state+1))/2), 1e-3)
+		inFrame := math.Sqrt((s.filter.belief.variance(plot.state) + s.filter.belief.variance(plot.state+1)) / 2)
+		l.Sigma = max(min(s.relativeSigma(i), inFrame), 1e-3)
 		if !isGiven || plot.nameless {
 			list = append(list, Surveyed{l, plot.used, true, false})
 			continue
 		}
 		old := &list[g]
-		if old.Sightings = plot.used; length(l.X-old.X, l.Y-old.Y) > 0.05+3*length(l.Sigma, old.Sigma) {
+		if old.Sightings = plot.used; length(l.X-old.X, l.Y-old.Y) > 0.05+3*length(inFrame, old.Sigma) {
 			old.X, old.Y, old.Sigma, old.Corrected = l.X, l.Y, l.Sigma, true
 		}
 	}

@@ -265,6 +265,9 @@ func (w *watchdog) seek(havePose bool) {
 	switch found.finding {
 	case unique:
 		w.noteStart(&found)
+		if m.state != Waiting && f.survey == nil {
+			f.reconsider()
+		}
 		f.seat(found.pose, found.covariance)
 		w.search.tieToCalibration(f)
 		m.contacted, m.contact, m.contactAt = true, f.core.now.reckoning, now

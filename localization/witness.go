@@ -3,7 +3,7 @@ package localization
 // witnessSpan is the least time, in s, over which process noise is gathered before it is judged.
 var witnessSpan = 3.0
 
-var witnessShare, maxWitnessSpan = 0.8, 40.0
+var witnessShare, maxWitnessSpan = 0.8, 60.0
 
 // witnesses learn the process noise. Each is a state that sums the noise put into one channel of the motion.
 // Corrections reveal some of that sum, and its size is evidence of the level.
