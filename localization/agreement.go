@@ -17,6 +17,7 @@ func (f *filter) checkAgreement(from, to Time) {
 	if len(f.sources) < 2 {
 		return
 	}
+	defer f.carryLever(f.belief.pose())
 	first, second := &f.scratch.step, &f.scratch.other
 	for i, source := range f.sources {
 		for _, other := range f.sources[:i] {

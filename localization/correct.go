@@ -79,7 +79,7 @@ func (f *filter) fuse(a *assessment, g *gates) Verdict {
 	}
 	white := b.correct(&p.h, &whiten, a.innovation)
 	if a.holdCalibration && b.tape == nil {
-		b.hold(f.layout.holdable, rows, white)
+		b.hold(f.layout.calibration, rows, white)
 	}
 	b.mean.now[stateYaw] = kalman.WrapAngle(b.mean.now[stateYaw])
 	return Used

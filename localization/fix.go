@@ -205,6 +205,7 @@ func (s *fixSensor) giveWay(o *observation, a *assessment) {
 		}
 	}
 	s.memory.now.refusals = 0
+	f.reconsider() // the fixes before the step were trusted too much as well
 }
 
 // state makes a fix the filter's current problem.

@@ -19,10 +19,9 @@ var calibrationDrift = 1.5e-6
 // layout lists the states and noise levels. A sensor adds its own when it first needs them, so that
 // one that never speaks costs nothing. A rewind does not remove them.
 type layout struct {
-	terms  []term
-	levels []levelSpec
-	// holdable are the calibration states that only a changing view reveals: all but the biases.
-	holdable []int
+	terms       []term
+	levels      []levelSpec
+	calibration []int // the states that are calibration, in order
 }
 
 // addState appends a state of the filter's own, and returns its index.
@@ -39,14 +38,14 @@ func (f *filter) addCalibration(sensor int, name, unit string, given Prior) int 
 		given.Value = value
 	}
 	state := f.addTerm(term{sensor, name, unit, given, calibrationDrift})
-	f.layout.holdable = append(f.layout.holdable, state)
+	f.layout.calibration = append(f.layout.calibration, state)
 	return state
 }
 
-// addBias is addCalibration for a value that drifts faster, and shows at rest.
+// addBias is addCalibration for a value that drifts faster.
 func (f *filter) addBias(sensor int, name, unit string, given Prior, drift float64) int {
 	state := f.addCalibration(sensor, name, unit, given)
-	f.layout.terms[state].drift, f.layout.holdable = drift, f.layout.holdable[:len(f.layout.holdable)-1]
+	f.layout.terms[state].drift = drift
 	return state
 }
 
@@ -73,6 +72,10 @@ func (f *filter) forget() {
 			f.belief.reset(i, t.given.Value, max(square(t.given.Sigma), f.belief.variance(i)))
 		}
 	}
+	f.forgetNoise()
+}
+
+func (f *filter) forgetNoise() {
 	for i := range f.levels.now {
 		f.levels.now[i] = f.layout.levels[i].start()
 	}

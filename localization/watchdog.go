@@ -167,11 +167,13 @@ func (w *watchdog) endRound(r *round) {
 	long := m.troubled && now.Sub(m.troubledSince) > 2*lostTimeout
 	if w.located() && (overturned || long && !r.fusable && len(w.clues.now) > 1) && f.survey == nil {
 		m.state, m.troubledSince = Lost, now.Add(-lostTimeout)
-	} else if long && m.state == Lost && !m.forgot && m.why != tooFew && f.survey == nil {
+	} else if long && m.state == Lost && !m.forgot && f.survey == nil {
 		// The search may be failing because bad data bent what was learnt.
 		m.forgot, w.clues.now = true, w.clues.now[:0]
 		f.suspects.forgive()
-		f.forget()
+		if f.forgetNoise(); m.why != tooFew {
+			f.forget()
+		}
 	}
 }
 

@@ -88,7 +88,9 @@ func TestEveryKindOfSensorTracksHonestly(t *testing.T) {
 			}
 			within(t, "position", all.positionRMSE(), 0, c.position)
 			within(t, "in95", all.in95(), 0.85, 1)
-			within(t, "spread over position", all.spreadRatio(), 0.6, 2.5)
+			// These robots have exact maps, mounts and clocks. The filter cannot know that, and must allow for errors in them.
+			const unknowable = 0.015 // m
+			within(t, "spread over position", all.spreadRatio(), 0.6, 2.5+unknowable/all.positionRMSE())
 		})
 	}
 }

@@ -38,7 +38,8 @@ func reckonedMiss(t *testing.T, scenario sim.Scenario, outage sim.Window) float6
 func TestATunnel(t *testing.T) {
 	t.Parallel()
 	const seeds = 60
-	var inside pool
+	var inside, poses float64
+	gate := kalman.ChiSquareGate(0.95, 2)
 	var ours, reckoned, before, after, entrySpread, exitSpread float64
 	for seed := range uint64(seeds) {
 		scenario := seeded("tunnel", seed)
@@ -49,20 +50,23 @@ func TestATunnel(t *testing.T) {
 			if end = step; step.Seconds < outage.From {
 				entry = step
 			} else if step.Seconds < outage.To {
-				exit = step
+				exit, poses = step, poses+1
+				c, x, y := step.Estimate.Covariance, step.Estimate.Pose.X-step.Truth.X, step.Estimate.Pose.Y-step.Truth.Y
+				if (c[1][1]*x*x-2*c[0][1]*x*y+c[0][0]*y*y)/(c[0][0]*c[1][1]-c[0][1]*c[0][1]) < gate {
+					inside++
+				}
 			}
 		}})
 		if result.Coverage < 1 || end.Estimate.State != localization.Tracking {
 			t.Fatalf("seed %d: coverage %.2f in the tunnel, and %v after it", seed, result.Coverage, end.Estimate.State)
 		}
-		inside.add(result.Score)
 		ours, reckoned = math.Hypot(ours, result.Final), math.Hypot(reckoned, reckonedMiss(t, scenario, outage))
 		before, after = math.Hypot(before, entry.Miss().Position), math.Hypot(after, end.Miss().Position)
 		entrySpread += entry.Estimate.Covariance[0][0] + entry.Estimate.Covariance[1][1]
 		exitSpread += exit.Estimate.Covariance[0][0] + exit.Estimate.Covariance[1][1]
 	}
 	t.Logf("error at the exit %.2f m", ours/math.Sqrt(seeds))
-	within(t, "in95 in the tunnel", inside.in95(), 0.90, 0.99)
+	within(t, "share of the tunnel with the truth inside the 95 % ellipse", inside/poses, 0.90, 0.99)
 	within(t, "spread at the exit over that at the entry", math.Sqrt(exitSpread/entrySpread), 1.5, math.Inf(1))
 	within(t, "error at the exit over that of dead reckoning", ours/reckoned, 0, 0.5)
 	within(t, "error 20 s after over that at the entry", after/before, 0, 1.5)
