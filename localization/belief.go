@@ -87,6 +87,12 @@ func (b *belief) reset(state int, mean, variance float64) {
 	b.mean.now[state] = mean
 }
 
+// addToPose adds noise of the given covariance to the pose.
+func (b *belief) addToPose(noise *square3) {
+	p := b.packed.now[:rowStart(poseStates)]
+	p[0], p[1], p[2], p[3], p[4], p[5] = p[0]+noise[0][0], p[1]+noise[1][0], p[2]+noise[1][1], p[3]+noise[2][0], p[4]+noise[2][1], p[5]+noise[2][2]
+}
+
 // fade moves a Gauss-Markov state of unit variance on by the given number of correlation lengths.
 func (b *belief) fade(state int, lengths float64) {
 	kept := math.Exp(-lengths)

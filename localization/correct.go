@@ -7,14 +7,14 @@ import (
 )
 
 var (
-	// softGate is the normalized innovation squared, for each row, beyond which a reading's pull stops growing (Huber).
+	// softGate is the normalized innovation squared, for each row, beyond which a reading pulls less than in proportion (Huber).
 	softGate = 1.2
 	// teachingGate is that beyond which a refused reading is a blunder, and says nothing of the noise.
 	teachingGate = 40.0
 	// The pivot follows the estimate beyond pivotReach between readings, and beyond pivotLeash within one, in m and rad.
-	pivotReach, pivotLeash                            = 0.015, 0.08
-	slipSurprise, waryRounds, lenientGate, lenientYaw = 2.5, 4.0, 4.0, 0.03
-	huberPower                                        = 0.4
+	pivotReach, pivotLeash = 0.015, 0.08
+	// huberPower is how fast the pull falls off beyond it; at 0.5 it would stop growing.
+	huberPower = 0.4
 )
 
 // assessment is a problem held against the belief.
@@ -58,15 +58,11 @@ func (f *filter) fuse(a *assessment, g *gates) Verdict {
 	if a.nis < teachingGate*float64(rows) {
 		f.learnWhiteNoise(a)
 	}
-	leniency := f.watchdog.leniency(f.update.Landmark)
-	if !(a.nis < g[rows]*leniency) {
+	gate := &f.watchdog.memory.now.gate
+	if !(a.nis < g[rows]*gate.leniency(f.update.Landmark)) {
 		return Outlier
 	}
-	// A surprise after dead reckoning is a rare slip, and would teach calibration a false lesson.
-	if watch := &f.watchdog.memory.now; watch.wary > 0 {
-		watch.slipped = watch.slipped || a.nis > slipSurprise*float64(rows)
-		a.holdCalibration = a.holdCalibration || watch.slipped
-	}
+	a.holdCalibration = gate.followsSlip(a.nis/float64(rows)) || a.holdCalibration
 	whiten := a.whiten
 	if excess := a.nis / (softGate * float64(rows)); excess > 1 {
 		// The gain shrinks by weight, and the covariance by what such a gain really removes.
@@ -118,11 +114,9 @@ func (f *filter) linearizeAtPivot() (value [maxRows]float64, unexplained square3
 func (f *filter) carryLever(before Pose) {
 	lever := &f.scratch.sparse
 	lever.clear(2)
-	lever.add(stateYaw, [maxRows]float64{invariant * (before.Y - f.value(stateY)), invariant * (f.value(stateX) - before.X)})
+	lever.add(stateYaw, [maxRows]float64{before.Y - f.value(stateY), f.value(stateX) - before.X})
 	f.belief.shear(stateX, lever)
 }
-
-var invariant = 1.0
 
 func (f *filter) learnWhiteNoise(a *assessment) {
 	p := &f.problem

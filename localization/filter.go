@@ -53,8 +53,8 @@ type filter struct {
 		step, peek, other increment
 		moved             motion
 		sparse            sparse
-		inputs            [maxInputs]float64
-		jacobian          [maxInputs][maxRows]float64
+		inputs            [1 + channels]float64 // of the unicycle
+		jacobian          [1 + channels][maxRows]float64
 	}
 }
 
@@ -66,6 +66,7 @@ type core struct {
 	// surveyVariance is that of the landmarks in recent use, in m². Whatever they share, no sighting can reveal.
 	surveyVariance float64
 	suspicions     int  // how many of suspects.tainting the belief has been cleared of
+	forgotBentAt   Time // see forgetIfBent
 	pivot          Pose // where readings are linearized
 	// headingFromBearings is set while a landmark sensor's mount is what defines the base's heading.
 	headingFromBearings bool

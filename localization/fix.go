@@ -223,7 +223,7 @@ func (s *fixSensor) state(o *observation, t timing) {
 	}
 	root, ok := cholesky(&stated, end-first)
 	if !ok { // only the variances can be trusted
-		root = square3{{math.Sqrt(stated[0][0])}, {1: math.Sqrt(stated[1][1])}, {2: math.Sqrt(stated[2][2])}}
+		root = *diagonal(math.Sqrt(stated[0][0]), math.Sqrt(stated[1][1]), math.Sqrt(stated[2][2]))
 	}
 	s.model = fixModel{fix: o.fix}
 	p.begin(f, &s.model, end-first, &t)

@@ -65,48 +65,6 @@ func (f *filter) fillLayout() {
 	}
 }
 
-// forget starts all calibration and noise again from the parameters, because they were learnt against something false.
-func (f *filter) forget() {
-	for i, t := range f.layout.terms {
-		if t.name != "" && f.belief.variance(i) > 0 {
-			f.belief.reset(i, t.given.Value, max(square(t.given.Sigma), f.belief.variance(i)))
-		}
-	}
-	f.forgetNoise()
-}
-
-func (f *filter) forgetNoise() {
-	for i := range f.levels.now {
-		f.levels.now[i] = f.layout.levels[i].start()
-	}
-}
-
-// reconsider reopens the calibration and noise after the pose turned out wrong. A kidnapping leaves them right, so they
-// keep their values; bad data leaves some far from their priors, and those become free to go back.
-func (f *filter) reconsider() {
-	for i, t := range f.layout.terms {
-		if away := square(f.value(i) - t.given.Value); t.name != "" && t.given.Sigma > 0 && f.belief.variance(i) > 0 {
-			variance := f.belief.at(i, i)
-			if *variance += max(square(t.given.Sigma)/4-*variance, 0); away > 9*square(t.given.Sigma) {
-				*variance += max(away-*variance, 0)
-			}
-		}
-	}
-	for i := range f.levels.now {
-		f.levels.now[i].information = f.layout.levels[i].information
-	}
-}
-
-// driftCalibration lets each calibration's variance creep back towards its prior's, and never past it.
-func (f *filter) driftCalibration(elapsed float64) {
-	for i := range f.layout.terms {
-		if t := &f.layout.terms[i]; t.drift > 0 {
-			variance := f.belief.at(i, i)
-			*variance += min(t.drift*elapsed, 1) * max(square(t.given.Sigma)-*variance, 0)
-		}
-	}
-}
-
 func (f *filter) value(state int) float64 { return f.belief.mean.now[state] }
 
 // learnt lists the named states and levels, by sensor.

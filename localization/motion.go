@@ -134,14 +134,14 @@ func (f *filter) step(to Time) {
 	}
 	f.recordBlend(m, &calibration, span, measured)
 
-	inputs, jacobian := [4]float64{f.value(stateYaw), moved[forward], moved[sideways], moved[turn]}, f.scratch.jacobian[:4]
+	inputs, jacobian := f.scratch.inputs[:], f.scratch.jacobian[:]
+	inputs[0], inputs[1], inputs[2], inputs[3] = f.value(stateYaw), moved[forward], moved[sideways], moved[turn]
 	var shift [maxRows]float64
 	var added square3
-	copy(f.scratch.inputs[:], inputs[:])
 	if f.unscented != nil {
-		shift, added = f.unscented.motion(b, m, f.scratch.inputs[:4], jacobian)
+		shift, added = f.unscented.motion(b, m, inputs, jacobian)
 	} else {
-		shift = unicycle{}.evaluate(f.scratch.inputs[:4], jacobian)
+		shift = unicycle{}.evaluate(inputs, jacobian)
 	}
 	transition := &f.scratch.sparse
 	transition.clear(poseStates)
@@ -155,10 +155,8 @@ func (f *filter) step(to Time) {
 	}
 	for i := range poseStates {
 		b.mean.now[i] += shift[i]
-		for j := range i + 1 {
-			*b.at(i, j) += added[i][j]
-		}
 	}
+	b.addToPose(&added)
 	b.mean.now[stateYaw] = kalman.WrapAngle(b.mean.now[stateYaw])
 	f.witnesses.record(m, jacobian[1:])
 
@@ -173,6 +171,7 @@ func (f *filter) step(to Time) {
 	}
 	if elapsed := to.Sub(core.lastAgreement); elapsed >= agreementSpan {
 		f.driftCalibration(elapsed.Seconds())
+		f.forgetIfBent()
 		f.checkAgreement(to.Add(-agreementSpan), to)
 		core.lastAgreement = to
 	}

@@ -282,6 +282,9 @@ func (s *search) evaluate(c *clue, pose Pose) (reduced, bool) {
 	c.age = core.time.secondsSince(c.stamp)
 	c.source.state(&c.observation, t)
 	r := f.problem.reduce(&f.belief, pose)
+	if c.sighting.HasRange { // calibration's share grows with the predicted range, and would excuse any pose far enough away
+		r.shared[0] = min(r.shared[0], square(0.3*c.sighting.Range+0.1))
+	}
 	position, yaw := core.reckoning.driftSince(&c.from)
 	for row := range r.rows {
 		by := r.byPose[row]

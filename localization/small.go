@@ -73,3 +73,5 @@ func invert(s *square3) (square3, bool) {
 	back := transpose(&whiten)
 	return timesTransposed(&back, &back), ok
 }
+
+func diagonal(a, b, c float64) *square3 { return &square3{{a}, {1: b}, {2: c}} }

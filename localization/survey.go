@@ -127,7 +127,7 @@ func (j *surveyJob) run(anchors []Landmark, earlier *survey, how pass) *survey {
 	switch {
 	case j.hasFixes:
 	case len(anchors) == 0:
-		f.setPose(*j.start, Covariance{{1e-8}, {1: 1e-8}, {2: 1e-8}})
+		f.setPose(*j.start, Covariance(*diagonal(exact, exact, exact)))
 	case earlier != nil || j.config.InitialPose != nil:
 		f.setPose(*j.start, Covariance{})
 	}

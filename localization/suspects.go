@@ -99,8 +99,7 @@ func (s *suspects) weigh(f *filter, sensor *landmarkSensor, o *observation, a *a
 func (f *filter) shakeOff(landmark int) {
 	r := &f.suspects.records[landmark]
 	pull := (r.x*r.x + r.y*r.y) / 4
-	*f.belief.at(stateX, stateX) += pull
-	*f.belief.at(stateY, stateY) += pull
+	f.belief.addToPose(diagonal(pull, pull, 0))
 	f.forget()
 }
 

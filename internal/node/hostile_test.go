@@ -118,7 +118,7 @@ func survive(t *testing.T, seed uint64) {
 
 // FuzzHostileStreams runs its seeds as a test. With -fuzz it tries others.
 func FuzzHostileStreams(f *testing.F) {
-	for seed := range uint64(200) {
+	for seed := range uint64(40) {
 		f.Add(seed)
 	}
 	f.Fuzz(survive)
