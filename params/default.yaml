@@ -57,7 +57,7 @@ ekf_node:
     initial_yaw_sigma: 0.15
 
     # Error of a landmark's place, on each axis, where the map states none. (m; 0 to 100; live)
-    map_sigma: 0.005
+    map_sigma: 0.004
 
     # How late a message may be and still be fused at its stamp. (s; 0.1 to 60)
     history: 6.0
@@ -86,10 +86,10 @@ ekf_node:
         # mount: []
 
         # Random error in distance after driving 1 m. (m/√m; 0.000001 to 10; live)
-        distance_noise: 0.012
+        distance_noise: 0.008
 
         # Random error in distance after turning 1 rad. (m/√rad; 0.000001 to 10; live)
-        distance_noise_in_turns: 0.02
+        distance_noise_in_turns: 0.015
 
         # Random sideways slip after driving 1 m. (m/√m; 0.000001 to 10; live)
         sideways_noise: 0.008
@@ -98,13 +98,13 @@ ekf_node:
         sideways_noise_in_turns: 0.005
 
         # Random error in heading after driving 1 m. (rad/√m; 0.000001 to 10; live)
-        heading_noise: 0.01
+        heading_noise: 0.005
 
         # Random error in heading after turning 1 rad. (rad/√rad; 0.000001 to 10; live)
-        heading_noise_in_turns: 0.016
+        heading_noise_in_turns: 0.01
 
         # Error in speed that lasts some seconds. (m/s; 0.000001 to 10; live)
-        speed_wander: 0.005
+        speed_wander: 0.004
 
         # Error in speed that lasts some seconds, as a share of the speed. (0.000001 to 10; live)
         speed_wander_share: 0.015
@@ -115,15 +115,15 @@ ekf_node:
 
         # True turn over reported turn. (0.01 to 10)
         turn_scale: 1.0
-        turn_scale_sigma: 0.07
+        turn_scale_sigma: 0.1
 
         # How much the robot veers left while it reports driving straight. (rad/m; -10 to 10)
         curvature: 0.0
-        curvature_sigma: 0.02
+        curvature_sigma: 0.025
 
         # Distance lost to slip for each radian turned. (m/rad; -10 to 10)
         turn_slowdown: 0.0
-        turn_slowdown_sigma: 0.04
+        turn_slowdown_sigma: 0.1
 
         # How far left of its x axis the base really travels. (rad; -1 to 1)
         slip_angle: 0.0
@@ -292,13 +292,13 @@ ekf_node:
         clutter_density: 0.02
 
         # Random error of a range. (m; 0.000001 to 100; live)
-        range_noise: 0.06
+        range_noise: 0.15
 
         # Random error of a range, as a share of it. (0.000001 to 1; live)
-        range_noise_share: 0.01
+        range_noise_share: 0.02
 
         # Random error of a bearing. (rad; 0.000001 to 1; live)
-        bearing_noise: 0.015
+        bearing_noise: 0.02
 
         # Random error across the line of sight, which matters for near landmarks. (m; 0.000001 to 100; live)
         bearing_noise_across: 0.01
@@ -307,13 +307,13 @@ ekf_node:
         stated_noise_scale: 1.0
 
         # Error of a range that lasts while the view stays the same. (m; 0.000001 to 100; live)
-        range_wander: 0.01
+        range_wander: 0.015
 
         # Error of a range that lasts, as a share of it. (0.000001 to 1; live)
-        range_wander_share: 0.006
+        range_wander_share: 0.007
 
         # Error of a bearing that lasts while the view stays the same. (rad; 0.000001 to 1; live)
-        bearing_wander: 0.006
+        bearing_wander: 0.01
 
         # Error across the line of sight that lasts. (m; 0.000001 to 100; live)
         bearing_wander_across: 0.008
@@ -328,7 +328,7 @@ ekf_node:
 
         # Error of a range that grows with its square. (1/m; -1 to 1)
         range_growth: 0.0
-        range_growth_sigma: 0.002
+        range_growth_sigma: 0.0015
 
         # How much longer ranges read to the left than to the right, as from a lens off its axis. (-1 to 1)
         range_tilt: 0.0
@@ -348,15 +348,15 @@ ekf_node:
 
         # How much wider than true the bearings are, as from a wrong focal length. (-1 to 1)
         bearing_stretch: 0.0
-        bearing_stretch_sigma: 0.02
+        bearing_stretch_sigma: 0.015
 
         # Error of a bearing that grows with its square. (1/rad; -1 to 1)
         bearing_curvature: 0.0
-        bearing_curvature_sigma: 0.07
+        bearing_curvature_sigma: 0.08
 
         # How far ahead of its stated mount the sensor is. (m; -10 to 10)
         mount_error_x: 0.0
-        mount_error_x_sigma: 0.025
+        mount_error_x_sigma: 0.02
 
         # How far left of its stated mount the sensor is. (m; -10 to 10)
         mount_error_y: 0.0
