@@ -215,8 +215,8 @@ func TestBadScenariosAreRefusedByName(t *testing.T) {
 }
 
 func TestEachBuiltInScenarioStartsWithItsDescription(t *testing.T) {
-	for _, name := range Names() {
-		if got, want := Description(name), Named(name).Description; got != want {
+	for _, name := range sim.Names() {
+		if got, want := sim.Description(name), sim.Named(name).Description; got != want {
 			t.Errorf("%s: %q, want %q", name, got, want)
 		}
 	}
