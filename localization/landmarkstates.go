@@ -70,10 +70,9 @@ func (s *landmarkSensor) ruleOutLens(sighting *Sighting) {
 	if 20*memory.wideViews > memory.points && memory.wideViews >= 2 {
 		memory.lensRuledOut = true
 		f := s.filter
-		f.belief.reset(s.ranging.calibration[inDepthShare], s.config.DepthShare.Value, 0)
-		for _, state := range [...]int{s.ranging.calibration[inRangeTilt], s.bearing.calibration[inBearingScale], s.bearing.calibration[inBearingCurvature]} {
-			given := f.layout.terms[state].given
-			f.belief.reset(state, given.Value, square(min(given.Sigma, lensless)))
-		}
+		f.narrow(s.ranging.calibration[inDepthShare], 0)
+		f.narrow(s.ranging.calibration[inRangeTilt], lensless)
+		f.narrow(s.bearing.calibration[inBearingScale], lensless)
+		f.narrow(s.bearing.calibration[inBearingCurvature], lensless)
 	}
 }

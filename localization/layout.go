@@ -55,6 +55,13 @@ func (f *filter) addTerm(t term) int {
 	return len(f.layout.terms) - 1
 }
 
+// narrow starts a calibration state again from a prior that is at most as wide as sigma.
+func (f *filter) narrow(state int, sigma float64) {
+	given := &f.layout.terms[state].given
+	given.Sigma = min(given.Sigma, sigma)
+	f.belief.reset(state, given.Value, square(given.Sigma))
+}
+
 // fillLayout starts each state and level that the belief lacks from its prior.
 func (f *filter) fillLayout() {
 	for _, t := range f.layout.terms[f.belief.size():] {

@@ -15,8 +15,8 @@ var (
 type temper struct {
 	information float64 // the weight of its parameter, in independent samples
 	// floor is how far below the parameter the standard deviation may fall, as a factor. A map that is still bending hides
-	// errors, so a survey has its own.
-	floor, surveyFloor float64
+	// errors, and hindsight averages away all but the longest lasting, so a survey and a smoother have their own.
+	floor, hindsightFloor float64
 }
 
 var (
@@ -57,8 +57,8 @@ func (s *levelSpec) start() level {
 
 // addLevel appends a noise level, and returns its index.
 func (f *filter) addLevel(sensor int, name, unit string, given *float64, how temper) int {
-	if f.survey != nil {
-		how.floor = how.surveyFloor
+	if f.survey != nil || f.belief.tape != nil && how == lastingNoise {
+		how.floor = how.hindsightFloor
 	}
 	inherited, _ := f.inheritedValue(sensor, name)
 	f.layout.levels = append(f.layout.levels, levelSpec{sensor, name, unit, given, *given, inherited, how})
