@@ -62,10 +62,10 @@ func (f *filter) shieldGyro(wheels, gyro *increment) {
 func (f *filter) wheelSpeedChange(from, to Time, into *channel) bool {
 	var before, after progress
 	track := &f.wheels.track
-	if !track.between(from.Add(-stepLength), from, &before) || !track.between(to.Add(-stepLength), to, &after) {
+	if !track.between(from.Add(-briefStep), from, &before) || !track.between(to.Add(-briefStep), to, &after) {
 		return false
 	}
-	span := stepLength.Seconds()
+	span := briefStep.Seconds()
 	change := f.value(f.wheels.speedScale) * (after.moved[forward] - before.moved[forward]) / span
 	into.begin(change, (before.doubt[forward]+after.doubt[forward]+2*track.jitter[forward]*span)/(span*span)+square(0.2*change))
 	return true

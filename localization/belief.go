@@ -95,72 +95,49 @@ func (b *belief) addToPose(noise *square3) {
 
 // fade moves a Gauss-Markov state of unit variance on by the given number of correlation lengths.
 func (b *belief) fade(state int, lengths float64) {
-	kept := math.Exp(-lengths)
+	kept := 0.0
+	if lengths < 30 {
+		kept = math.Exp(-lengths)
+	}
 	b.scale(state, kept, 1-kept*kept)
 }
 
 // project leaves H·P in b.gain, and returns H·P·Hᵀ.
 func (b *belief) project(h *sparse) (product square3) {
-	n := b.size()
+	n, p := b.size(), b.packed.now
 	for r := range h.rows {
 		clear(b.gain[r][:n])
 	}
-	for c, state := range h.state[:h.columns] {
-		weight := &h.weight[c]
-		held := -1 // a row that waits for a partner, since two rows cost little more than one
-		for r := range h.rows {
-			switch {
-			case weight[r] == 0:
+	// Two columns and two rows at a time share most of their loads and stores.
+	for r := 0; r < h.rows; r += 2 {
+		partner, held := min(r+1, h.rows-1), -1
+		for c := range h.columns {
+			switch w := &h.weight[c]; {
+			case w[r] == 0 && w[partner] == 0:
+			case partner == r:
+				addColumn(p, h.state[c], w[r], b.gain[r][:n])
 			case held < 0:
-				held = r
+				held = c
 			default:
-				addColumnTwice(b.packed.now, state, weight[held], weight[r], b.gain[held][:n], b.gain[r][:n])
+				addColumns(p, h, held, c, r, b.gain[r][:n], b.gain[partner][:n])
 				held = -1
 			}
 		}
 		if held >= 0 {
-			addColumn(b.packed.now, state, weight[held], b.gain[held][:n])
+			addColumn(p, h.state[held], h.weight[held][r], b.gain[r][:n])
+			addColumn(p, h.state[held], h.weight[held][partner], b.gain[partner][:n])
 		}
 	}
 	for r := range h.rows {
 		var s0, s1, s2 float64
+		gain := b.gain[r]
 		for c, state := range h.state[:h.columns] {
-			g, weight := b.gain[r][state], &h.weight[c]
+			g, weight := gain[state], &h.weight[c]
 			s0, s1, s2 = s0+g*weight[0], s1+g*weight[1], s2+g*weight[2]
 		}
-		product[r] = [maxRows]float64{s0, s1, s2}
+		product[r][0], product[r][1], product[r][2] = s0, s1, s2
 	}
 	return product
-}
-
-func addColumn(packed []float64, column int, weight float64, sum []float64) {
-	at := rowStart(column)
-	head := sum[:column]
-	for i, v := range packed[at : at+column][:len(head)] {
-		head[i] += weight * v
-	}
-	at += column
-	for i := column; i < len(sum); i++ {
-		sum[i] += weight * packed[at]
-		at += i + 1
-	}
-}
-
-func addColumnTwice(packed []float64, column int, weightA, weightB float64, sumA, sumB []float64) {
-	at := rowStart(column)
-	sumB = sumB[:len(sumA)]
-	headA, headB := sumA[:column], sumB[:column]
-	for i, v := range packed[at : at+column][:len(headA)] {
-		headA[i] += weightA * v
-		headB[i] += weightB * v
-	}
-	at += column
-	for i := column; i < len(sumA); i++ {
-		v := packed[at]
-		sumA[i] += weightA * v
-		sumB[i] += weightB * v
-		at += i + 1
-	}
 }
 
 // shear gives the covariance after f·state is added to the states from first on. The caller moves the mean.
@@ -228,38 +205,6 @@ func (b *belief) hold(states []int, rows int, white [maxRows]float64) {
 				row[j] += gain[i] * gain[j]
 			}
 		}
-	}
-}
-
-func subtractSquare(packed, u []float64) {
-	for i, ui := range u {
-		row := packed[:i+1]
-		for j, uj := range u[:len(row)] {
-			row[j] -= ui * uj
-		}
-		packed = packed[i+1:]
-	}
-}
-
-// subtractTwoSquares is where a sighting spends its time. Two rows at once share their loads.
-func subtractTwoSquares(packed, u, v []float64) {
-	v = v[:len(u)]
-	first := len(u) % 2
-	if first == 1 {
-		packed[0] -= u[0]*u[0] + v[0]*v[0]
-		packed = packed[1:]
-	}
-	for i := first; i+1 < len(u); i += 2 {
-		upper, lower := packed[:i+1], packed[i+1:2*i+3]
-		u0, v0, u1, v1 := u[i], v[i], u[i+1], v[i+1]
-		lower[i+1] -= u1*u1 + v1*v1
-		lower, u, v := lower[:len(upper)], u[:len(upper)], v[:len(upper)]
-		for j := range upper {
-			uj, vj := u[j], v[j]
-			upper[j] -= u0*uj + v0*vj
-			lower[j] -= u1*uj + v1*vj
-		}
-		packed = packed[2*i+3:]
 	}
 }
 

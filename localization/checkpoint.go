@@ -7,8 +7,9 @@ import (
 )
 
 const (
-	checkpointCount    = 12
-	checkpointInterval = 100 * time.Millisecond
+	checkpointCount = 12
+	// Checkpoints are dense for a while after a rewind. While messages come in order, few are needed.
+	denseInterval, sparseInterval, denseFor = 100 * time.Millisecond, 700 * time.Millisecond, 5 * time.Second
 )
 
 // rewinder is a part of the filter's state that can be saved in, and restored from, a numbered checkpoint.
@@ -48,14 +49,19 @@ type checkpoint struct {
 
 // checkpoints are dense in the recent past, where most late messages fall, and sparse further back.
 type checkpoints struct {
-	parts []rewinder
-	kept  []checkpoint // oldest first
-	used  [checkpointCount]bool
+	parts      []rewinder
+	kept       []checkpoint // oldest first
+	used       [checkpointCount]bool
+	denseUntil Time
 }
 
 // take saves the state if a checkpoint is due. The oldest one kept stays at or before keepFrom.
 func (c *checkpoints) take(now, keepFrom Time) {
-	if len(c.kept) > 0 && now.Sub(c.kept[len(c.kept)-1].time) < checkpointInterval {
+	interval := sparseInterval
+	if now < c.denseUntil {
+		interval = denseInterval
+	}
+	if len(c.kept) > 0 && now.Sub(c.kept[len(c.kept)-1].time) < interval {
 		return
 	}
 	if len(c.kept) == checkpointCount {
@@ -89,6 +95,7 @@ func (c *checkpoints) drop(i int) {
 
 // rewind restores the newest checkpoint at or before t, or else the oldest.
 func (c *checkpoints) rewind(t Time) {
+	c.denseUntil = max(c.denseUntil, t.Add(denseFor))
 	for len(c.kept) > 1 && c.kept[len(c.kept)-1].time > t {
 		c.drop(len(c.kept) - 1)
 	}

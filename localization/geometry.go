@@ -2,7 +2,6 @@ package localization
 
 import (
 	"math"
-	"slices"
 	"time"
 
 	"landmark_ekf/localization/kalman"
@@ -130,5 +129,10 @@ const (
 func (p Pose) valid() bool { return within(maxCoordinate, p.X, p.Y, p.Yaw) }
 
 func validVariances(values ...float64) bool {
-	return within(maxVariance, values...) && slices.Min(values) >= 0
+	for _, v := range values {
+		if !(v >= 0 && v <= maxVariance) {
+			return false
+		}
+	}
+	return true
 }

@@ -170,8 +170,8 @@ func (f *filter) advance(to Time) {
 		e.replayed, f.recent.fresh = true, false
 	}
 	// A reading that is a little late would undo a step taken at once.
-	if steps := (to.Sub(f.core.now.time) - f.slack) / stepLength; steps > 0 {
-		f.propagate(f.core.now.time.Add(steps * stepLength))
+	for to.Sub(f.core.now.time) >= f.stepLength()+f.slack {
+		f.propagate(f.stepEnd(to))
 	}
 	if f.rewound {
 		f.rewound, f.recent.fresh = false, false

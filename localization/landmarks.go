@@ -69,20 +69,17 @@ func (s *landmarkSensor) accept(stamp Time, reading Reading) {
 		f.report(s.index, stamp, Invalid)
 		return
 	}
-	refused := event{stamp: stamp, sightings: *r}
-	usable := 0
-	for i := range r.List {
-		if sighting := &r.List[i]; s.screen(sighting) == Used {
-			usable++
-		}
-	}
+	usable := slices.ContainsFunc(r.List, func(sighting Sighting) bool {
+		_, verdict := s.screen(&sighting)
+		return verdict == Used
+	})
 	var e *event
 	verdict := Used
-	if usable > 0 { // a reading that holds nothing of use must not cost a rewind
+	if usable { // a reading that holds nothing of use must not cost a rewind
 		e, verdict = f.enqueue(stamp, s)
 	}
 	if e == nil {
-		s.refuse(&refused, verdict)
+		s.refuse(&event{stamp: stamp, sightings: *r}, verdict)
 		return
 	}
 	if len(r.List) > s.longest { // room to spare, so that the history's buffers soon stop growing
@@ -91,29 +88,29 @@ func (s *landmarkSensor) accept(stamp Time, reading Reading) {
 	e.sightings = Sightings{r.Mount, r.Range, append(slices.Grow(e.sightings.List[:0], s.longest), r.List...)}
 }
 
-// screen gives the verdicts that need no pose.
-func (s *landmarkSensor) screen(sighting *Sighting) Verdict {
+// screen gives the verdicts that need no pose, and the landmark that a sighting names, or -1.
+func (s *landmarkSensor) screen(sighting *Sighting) (int, Verdict) {
 	landmarks := s.filter.config.Map
 	switch {
 	case !sighting.valid():
-		return Invalid
+		return -1, Invalid
 	case landmarks == nil:
-		return NotInMap
+		return -1, NotInMap
 	case sighting.ID == "" && !sighting.isPoint():
-		return Unmatched
+		return -1, Unmatched
 	case sighting.ID == "":
-		return Used
+		return -1, Used
 	}
-	if _, found := landmarks.Find(sighting.ID); !found {
-		return NotInMap
+	if landmark, found := landmarks.Find(sighting.ID); found {
+		return landmark, Used
 	}
-	return Used
+	return -1, NotInMap
 }
 
 func (s *landmarkSensor) refuse(e *event, verdict Verdict) {
 	for i := range e.sightings.List {
 		s.beginUpdate(e, i, -1)
-		if own := s.screen(&e.sightings.List[i]); own != Used {
+		if _, own := s.screen(&e.sightings.List[i]); own != Used {
 			s.filter.announce(e, own)
 		} else {
 			s.filter.announce(e, verdict)
@@ -136,14 +133,11 @@ func (s *landmarkSensor) correct(e *event) {
 	bearings, farthest := false, 0.0
 	for i := range list {
 		sighting := &list[i]
-		if s.matcher.verdict[i] = s.screen(sighting); s.matcher.verdict[i] != Used {
+		if s.matcher.landmark[i], s.matcher.verdict[i] = s.screen(sighting); s.matcher.verdict[i] != Used {
 			continue
 		}
 		s.join(sighting)
 		s.ruleOutLens(sighting)
-		if sighting.ID != "" {
-			s.matcher.landmark[i], _ = f.config.Map.Find(sighting.ID)
-		}
 		bearings, farthest = bearings || sighting.HasBearing, max(farthest, sighting.Range)
 	}
 	// Bearings are too nonlinear to fuse into a pose that is vague against them. It is sought afresh.

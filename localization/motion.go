@@ -1,13 +1,22 @@
 package localization
 
 import (
+	"math"
 	"time"
 
 	"landmark_ekf/localization/kalman"
 )
 
-// stepLength is the longest interval that the filter treats as one arc. Each event ends a step too.
-const stepLength = 100 * time.Millisecond
+// briefStep is the interval that the filter treats as one arc while the robot is quick. Each event ends a step too.
+const briefStep = 100 * time.Millisecond
+
+// stepLength is briefStep, or twice that while the robot is too slow for the shape of its path in that time to matter.
+func (f *filter) stepLength() time.Duration {
+	if rate := &f.coast.memory.now.rate; math.Abs(rate[forward])+math.Abs(rate[sideways]) < 0.8 && f.blended.usable {
+		return 2 * briefStep
+	}
+	return briefStep
+}
 
 // motionSource is a sensor that measures the robot's own motion.
 type motionSource interface {
@@ -91,7 +100,7 @@ func (f *filter) blend(from, to Time, into *increment) {
 
 // recordBlend keeps a step's weights and variances for glances. A sliver of a step is too noisy to go by.
 func (f *filter) recordBlend(m *increment, doubt *motion, span float64, measured bool) {
-	if measured && span < stepLength.Seconds()/4 {
+	if measured && span < briefStep.Seconds()/4 {
 		return
 	}
 	f.blended.usable = measured
@@ -104,15 +113,21 @@ func (f *filter) recordBlend(m *increment, doubt *motion, span float64, measured
 	}
 }
 
+// stepEnd is where the next step towards an instant ends. A leap of the clock is crossed in a few strides.
+func (f *filter) stepEnd(towards Time) Time {
+	now := f.core.now.time
+	if towards.Sub(now) > maxGap {
+		return now + (towards-now)/2
+	}
+	return now.Add(f.stepLength())
+}
+
 // propagate moves the filter on to a later instant.
 func (f *filter) propagate(to Time) {
-	for now := &f.core.now.time; *now < to; {
+	for f.core.now.time < to {
 		f.takeCheckpoint()
-		next := now.Add(stepLength)
-		if to.Sub(next) > maxGap { // a leap of the clock is crossed in a few strides
-			next = *now + (to-*now)/2
-		}
-		if to.Sub(next) < stepLength/4 { // jitter in the stamps must not leave a sliver
+		next := f.stepEnd(to)
+		if to.Sub(next) < briefStep/4 { // jitter in the stamps must not leave a sliver
 			next = to
 		}
 		f.step(next)

@@ -57,7 +57,7 @@ type mark struct {
 // mark takes up the stamps that the filter has reached, or all that are left.
 func (s *smoother) mark(all bool) {
 	f, first := s.filter, len(s.outlooks)
-	reached := f.core.now.time.Add(stepLength/2 + boundedDelay(f.value(f.lead)))
+	reached := f.core.now.time.Add(f.stepLength()/2 + boundedDelay(f.value(f.lead)))
 	if !all && f.fused == 0 && f.events.count > 0 && f.events.at(0).stamp == f.core.now.time && f.watchdog.memory.now.state == Waiting {
 		return // the starting pose is about to be set
 	}
