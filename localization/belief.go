@@ -208,19 +208,18 @@ func (b *belief) hold(states []int, rows int, white [maxRows]float64) {
 	}
 }
 
-// covarianceOf returns H·P·Hᵀ alone, which is cheaper than project where H has few columns.
-func (b *belief) covarianceOf(h *sparse) (product square3) {
-	states := h.state[:h.columns]
-	for c, state := range states {
-		var g0, g1, g2 float64
-		for d, other := range states {
-			p, weight := *b.at(state, other), &h.weight[d]
+// variancesOf returns the diagonal of H·P·Hᵀ over H's columns from first on. For few columns that is cheaper than project.
+func (b *belief) variancesOf(h *sparse, first int) [maxRows]float64 {
+	var v0, v1, v2 float64
+	for c := first; c < h.columns; c++ {
+		state, own := h.state[c], &h.weight[c]
+		half := b.variance(state) / 2
+		g0, g1, g2 := half*own[0], half*own[1], half*own[2]
+		for d := first; d < c; d++ {
+			p, weight := *b.at(state, h.state[d]), &h.weight[d]
 			g0, g1, g2 = g0+p*weight[0], g1+p*weight[1], g2+p*weight[2]
 		}
-		for r, w := range h.weight[c][:h.rows] {
-			row := &product[r]
-			row[0], row[1], row[2] = row[0]+w*g0, row[1]+w*g1, row[2]+w*g2
-		}
+		v0, v1, v2 = v0+2*g0*own[0], v1+2*g1*own[1], v2+2*g2*own[2]
 	}
-	return product
+	return [maxRows]float64{v0, v1, v2}
 }

@@ -106,10 +106,10 @@ func exercise(t *testing.T, b *belief, held []int) *oracle {
 			o.mean.SetVec(state, factor*o.mean.AtVec(state))
 		case 2:
 			var innovation [maxRows]float64
-			spread, alone := b.project(h), b.covarianceOf(h)
+			spread, alone := b.project(h), b.variancesOf(h, 0)
 			for r := range rows {
-				if math.Abs(spread[r][0]-alone[r][0]) > 1e-9 {
-					t.Fatalf("step %d: project gives %v and covarianceOf %v", step, spread, alone)
+				if math.Abs(spread[r][r]-alone[r]) > 1e-9 {
+					t.Fatalf("step %d: project gives %v and variancesOf %v", step, spread, alone)
 				}
 				spread[r][r], innovation[r] = spread[r][r]+0.3, random.NormFloat64()
 			}

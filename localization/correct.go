@@ -6,23 +6,24 @@ import (
 	"landmark_ekf/localization/kalman"
 )
 
-var (
+const (
 	// softGate is the normalized innovation squared, for each row, beyond which a reading pulls less than in proportion (Huber).
-	softGate = 1.2
-	// teachingGate is that beyond which a refused reading is a blunder, and says nothing of the noise.
+	softGate = 1.5
+	// huberPower is how fast its weight falls there. At 0.5 its pull would stop growing.
+	huberPower = 0.4
+	// teachingGate is the normalized innovation squared, for each row, beyond which a reading is a blunder, and says nothing of the noise.
 	teachingGate = 40.0
 	// The pivot follows the estimate beyond pivotReach between readings, and beyond pivotLeash within one, in m and rad.
 	pivotReach, pivotLeash = 0.015, 0.08
-	// huberPower is how fast the pull falls off beyond it; at 0.5 it would stop growing.
-	huberPower = 0.4
 )
 
 // assessment is a problem held against the belief.
 type assessment struct {
-	innovation      [maxRows]float64
-	spread          square3 // the innovation's covariance
-	whiten          square3
-	nis             float64 // +Inf where the problem is degenerate
+	innovation [maxRows]float64
+	spread     square3 // the innovation's covariance
+	whiten     square3
+	nis        float64 // +Inf where the problem is degenerate
+	// holdCalibration lets the reading correct the pose but teach no calibration.
 	holdCalibration bool
 }
 

@@ -13,10 +13,12 @@ const twistSpan = 40 * time.Millisecond
 // linearLead is the odometry's lead, in s, up to which the velocity alone makes up for it.
 const linearLead = 0.03
 
-var (
+const (
 	// slipAmbiguity is the share of the slip angle that may really be a sensor mounted askew. No drive tells the two apart.
-	slipAmbiguity = 0.3
-	stampJitter   = 0.01 // s
+	slipAmbiguity = 0.45
+	stampJitter   = 0.01 // s: how well a pose's stamp is known
+	// bendShare is how much of the position's variance, for each rad² of the heading's, lies across its ellipse.
+	bendShare = 0.5
 )
 
 // outlook carries the filter's pose to the instant of an estimate.
@@ -25,7 +27,7 @@ type outlook struct {
 	variance motion // of that shift
 	velocity motion
 	lead     float64 // s, as it was taken to be
-	// reported is the variance, of position on each axis and of heading, from errors that the filter cannot see.
+	// The variance, of position on each axis and of heading, from errors that the filter cannot see.
 	position, yaw float64
 }
 
@@ -162,5 +164,3 @@ func (o *outlook) apply(m *marginal, sin, cos float64, e *Estimate) {
 	c := &e.Covariance
 	c[0][0], c[0][1], c[0][2], c[1][0], c[1][1], c[1][2], c[2][0], c[2][1], c[2][2] = xx, xy, xa, xy, yy, ya, xa, ya, aa
 }
-
-var bendShare = 0.5

@@ -65,7 +65,11 @@ func (g *gateWatch) allowForSlip(f *filter, travelled float64) {
 	if g.refusals < 2 || g.refuser < 0 {
 		return
 	}
-	share := min(square(f.core.now.time.secondsSince(g.firstRefusal)/2), 1)
+	ramp := 2.0 // s: one landmark may itself be at fault, but several hardly are
+	if g.several {
+		ramp = 0.5
+	}
+	share := min(square(f.core.now.time.secondsSince(g.firstRefusal)/ramp), 1)
 	added, reach := share-g.loosened, min(travelled, 3)
 	g.loosened = share
 	sin, cos := math.Sincos(f.value(stateYaw))

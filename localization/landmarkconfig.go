@@ -23,7 +23,7 @@ type LandmarkConfig struct {
 	DepthShare       Prior `param:"depth_share" range:"-2,2" help:"1 where a camera reports depth along its axis as the range, 0 for a true range."`
 	HeightShare      Prior `param:"height_share" range:"-2,2" help:"1 where a range includes the landmark's height, 0 where it is along the floor. Used where the message type does not say."`
 	BearingOffset    Prior `param:"bearing_offset" unit:"rad" range:"-3.2,3.2" help:"Reported bearing less true bearing, straight ahead."`
-	BearingScale     Prior `param:"bearing_stretch" range:"-1,1" help:"How much wider than true the bearings are, as from a wrong focal length."`
+	BearingStretch   Prior `param:"bearing_stretch" range:"-1,1" help:"How much wider than true the bearings are, as from a wrong focal length."`
 	BearingCurvature Prior `param:"bearing_curvature" unit:"1/rad" range:"-1,1" help:"Error of a bearing that grows with its square."`
 	MountErrorX      Prior `param:"mount_error_x" unit:"m" range:"-10,10" help:"How far ahead of its stated mount the sensor is."`
 	MountErrorY      Prior `param:"mount_error_y" unit:"m" range:"-10,10" help:"How far left of its stated mount the sensor is."`
@@ -34,11 +34,11 @@ type LandmarkConfig struct {
 func DefaultLandmarks() *LandmarkConfig {
 	return &LandmarkConfig{
 		Gate: 0.9999, ClutterDensity: 0.02,
-		RangeNoise: 0.15, RangeNoiseShare: 0.02, BearingNoise: 0.02, BearingNoiseAcross: 0.01, StatedNoiseScale: 1,
-		RangeWander: 0.015, RangeWanderShare: 0.007, BearingWander: 0.01, BearingWanderAcross: 0.008,
+		RangeNoise: 0.25, RangeNoiseShare: 0.015, BearingNoise: 0.02, BearingNoiseAcross: 0.01, StatedNoiseScale: 1,
+		RangeWander: 0.015, RangeWanderShare: 0.007, BearingWander: 0.007, BearingWanderAcross: 0.008,
 		RangeScale: Prior{1, 0.05}, RangeOffset: Prior{0, 0.05}, RangeGrowth: Prior{0, 0.0015},
 		RangeTilt: Prior{0, 0.015}, DepthShare: Prior{0, 0.6}, HeightShare: Prior{0.5, 0.5},
-		BearingOffset: Prior{0, 0.012}, BearingScale: Prior{0, 0.015}, BearingCurvature: Prior{0, 0.08},
-		MountErrorX: Prior{0, 0.02}, MountErrorY: Prior{0, 0.015}, TimeOffset: Prior{0, 0.06},
+		BearingOffset: Prior{0, 0.03}, BearingStretch: Prior{0, 0.015}, BearingCurvature: Prior{0, 0.08},
+		MountErrorX: Prior{0, 0.015}, MountErrorY: Prior{0, 0.015}, TimeOffset: Prior{0, 0.06},
 	}
 }

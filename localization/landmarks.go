@@ -8,9 +8,6 @@ const (
 	// MaxSightings is the most that one reading may hold.
 	MaxSightings = 4096
 	maxRange     = 1e5 // m
-)
-
-var (
 	// maxLinearYaw is the doubt in heading, in rad, beyond which a bearing is too nonlinear to fuse.
 	maxLinearYaw = 0.8
 )
@@ -30,7 +27,7 @@ type landmarkSensor struct {
 
 	model   rangeBearing
 	seen    observation
-	longest int
+	longest int // capacity given to each event's list
 	slots   rewindable[slots]
 	matcher matcher
 }
@@ -176,6 +173,6 @@ func (s *landmarkSensor) correct(e *event) {
 	if f.survey != nil {
 		f.survey.refresh()
 	}
-	s.slots.now.lastRound = f.core.now.stamp()
+	s.slots.now.lastRound = f.core.now.viewpoint()
 	f.watchdog.endRound(&round)
 }

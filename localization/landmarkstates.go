@@ -39,7 +39,7 @@ func (s *landmarkSensor) join(sighting *Sighting) {
 	}
 	if sighting.HasBearing && s.bearing.calibration == nil {
 		s.bearing.calibration = []int{
-			learn("bearing_offset", "rad", c.BearingOffset), learn("bearing_stretch", "", c.BearingScale),
+			learn("bearing_offset", "rad", c.BearingOffset), learn("bearing_stretch", "", c.BearingStretch),
 			learn("bearing_curvature", "1/rad", c.BearingCurvature),
 		}
 		s.bearing.white = [2]int{white("bearing_noise", "rad", &c.BearingNoise), white("bearing_noise_across", "m", &c.BearingNoiseAcross)}
@@ -53,8 +53,9 @@ func (s *landmarkSensor) join(sighting *Sighting) {
 // widestDepth is the bearing, in rad, beyond which a sensor cannot be a camera that reports depth.
 const widestDepth = 1.2
 
-// lensless is the doubt in the terms that describe a lens, for a sensor that has none.
-const lensless = 0.005
+// lensless is the doubt in the terms that describe a lens, for a sensor that has none. With no optical axis to be off,
+// its bearing offset is only that of its mount, in rad.
+const lensless, scannerOffset = 0.005, 0.012
 
 // ruleOutLens narrows the terms that describe a lens, once the sensor has shown that it sees too widely to be a camera.
 func (s *landmarkSensor) ruleOutLens(sighting *Sighting) {
@@ -72,7 +73,8 @@ func (s *landmarkSensor) ruleOutLens(sighting *Sighting) {
 		f := s.filter
 		f.narrow(s.ranging.calibration[inDepthShare], 0)
 		f.narrow(s.ranging.calibration[inRangeTilt], lensless)
-		f.narrow(s.bearing.calibration[inBearingScale], lensless)
+		f.narrow(s.bearing.calibration[inBearingOffset], scannerOffset)
+		f.narrow(s.bearing.calibration[inBearingStretch], lensless)
 		f.narrow(s.bearing.calibration[inBearingCurvature], lensless)
 	}
 }

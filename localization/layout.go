@@ -13,8 +13,8 @@ type term struct {
 	drift      float64 // share of the prior's variance that returns each second, so that learning never stops
 }
 
-// calibrationDrift suits what changes with wear, load and floor: hours, not minutes.
-var calibrationDrift = 1.5e-6
+// calibrationDrift suits what changes with wear, load and floor: days, not minutes.
+const calibrationDrift = 1.5e-6
 
 // layout lists the states and noise levels. A sensor adds its own when it first needs them, so that
 // one that never speaks costs nothing. A rewind does not remove them.

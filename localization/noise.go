@@ -4,11 +4,13 @@ package localization
 // a noise that the filter modelled with unit variance has a posterior mean m and variance v. If its level is right, m²
 // averages 1-v; if m² runs above that, the level is too low.
 
-var (
+const (
 	// maxInformation is the most weight that a learnt level gains, in independent samples, so that it can still change.
 	maxInformation = 150.0
 	// maxSurprise caps what one sample can teach, in variances, so that outliers do not pass for noise.
 	maxSurprise = 20.0
+	// maxLevelRise is how far above its parameter a standard deviation may climb, as a factor.
+	maxLevelRise = 50
 )
 
 // temper is how a kind of noise level learns.
@@ -20,7 +22,7 @@ type temper struct {
 }
 
 var (
-	motionNoise  = temper{1, 0.05, 1}
+	motionNoise  = temper{0.7, 0.05, 1}
 	whiteNoise   = temper{6, 0.02, 0.02}
 	lastingNoise = temper{6, 0.04, 0.5}
 	// Dead reckoning can show that fixes wander more than they state, but hardly that they wander less.
@@ -36,9 +38,6 @@ type levelSpec struct {
 	inherited  float64  // where learning began, if not at the parameter
 	temper
 }
-
-// maxLevelRise is how far above its parameter a standard deviation may climb, as a factor.
-const maxLevelRise = 50
 
 // level is a noise level as it stands.
 type level struct {

@@ -223,7 +223,7 @@ func (s *survey) relativeSigma(landmark int) float64 {
 				h.add(own+k, [maxRows]float64{weight})
 				h.add(other+k, [maxRows]float64{-weight})
 			}
-			variance, count = variance+b.covarianceOf(&h)[0][0]/(dx*dx+dy*dy+1e-9), count+1
+			variance, count = variance+b.variancesOf(&h, 0)[0]/(dx*dx+dy*dy+1e-9), count+1
 		}
 	}
 	if count < 1 {

@@ -29,6 +29,9 @@ type timing struct {
 // maxDelay bounds how far a time offset may carry a reading, in s.
 const maxDelay = 2
 
+// The velocity at a reading is averaged over between these times, in s, on either side of it.
+const minVelocityReach, maxVelocityReach = 0.06, 0.3
+
 func boundedDelay(delay float64) time.Duration { return seconds(min(max(delay, -maxDelay), maxDelay)) }
 
 // timingFor reads the motion around a reading stamped at the filter's time.
@@ -42,7 +45,7 @@ func (f *filter) timingFor(offset int) timing {
 	f.glance(now, then, forDelay, &g)
 	t.shift = g.moved.arc()
 	// The velocity is averaged over the instants that the delay might mean, and counts only where it stands out from its noise.
-	reach := min(max(1.5*math.Sqrt(max(variance, 0)), minVelocityReach), 0.3)
+	reach := min(max(1.5*math.Sqrt(max(variance, 0)), minVelocityReach), maxVelocityReach)
 	f.glance(then.Add(-seconds(reach)), then.Add(seconds(reach)), forVelocity, &g)
 	for c := range channels {
 		if square(g.moved[c]) > 4*g.variance[c] {
@@ -51,8 +54,6 @@ func (f *filter) timingFor(offset int) timing {
 	}
 	return t
 }
-
-var minVelocityReach = 0.06
 
 // The inputs that every problem has after the pose. The sensor's own states follow.
 const (
@@ -133,12 +134,7 @@ func (p *problem) reduce(b *belief, base Pose) (r reduced) {
 		}
 	}
 	// Calibration states are strongly correlated with one another, so their joint covariance counts.
-	var poseColumns [poseStates][maxRows]float64
-	copy(poseColumns[:], p.h.weight[:])
-	clear(p.h.weight[:poseStates])
-	shared := b.covarianceOf(&p.h)
-	copy(p.h.weight[:], poseColumns[:])
-	r.shared = [maxRows]float64{shared[0][0], shared[1][1], shared[2][2]}
+	r.shared = b.variancesOf(&p.h, poseStates)
 	return r
 }
 

@@ -24,7 +24,7 @@ const (
 
 const (
 	inBearingOffset = iota
-	inBearingScale
+	inBearingStretch
 	inBearingCurvature
 	bearingInputs
 )
@@ -32,12 +32,15 @@ const (
 // minRange keeps the Jacobian finite when the robot passes over a landmark, in m.
 const minRange = 1e-3
 
+// rangeGrowthReach is the range, in m, around which the quadratic error levels off. It would swamp the rest otherwise.
+const rangeGrowthReach = 20.0
+
 // rangeBearing is the model of a sighting, with the systematic errors that real sensors have:
 //
 //	range   = scale·r·(1 + depth·(cos b - 1) + tilt·sin b) + offset + growth·r²
-//	bearing = b + offset + scale·sin b + curvature·2(1 - cos b)
+//	bearing = b + stretch·sin b + curvature·2(1 - cos b)
 //
-// where r and b are the true range and bearing from the mount. A camera that reports depth as range has depth = 1.
+// where r and b are the true range and bearing from the mount, b with the bearing's offset. A camera that reports depth as range has depth = 1.
 // The inputs are the mount, the range group and its lasting error, the bearing group and its lasting error,
 // the share of the landmark's height that the range includes, and the landmark's position.
 type rangeBearing struct {
@@ -93,7 +96,6 @@ func (m *rangeBearing) predict(base Pose, own []float64, byPose, byOwn [][maxRow
 			by[inRangeTilt][row] = in[inRangeScale] * reach * sinB
 			byBearing[row] = in[inRangeScale] * reach * (in[inRangeTilt]*cosB - in[inDepthShare]*sinB)
 		}
-		// Beyond a few metres the quadratic would swamp the rest, so it levels off.
 		near := 1 / (1 + r/rangeGrowthReach)
 		value[row] = in[inRangeScale]*reach*view + in[inRangeOffset] + in[inRangeGrowth]*r*r*near*near - m.sighting.Range
 		by[inRangeScale][row], by[inRangeOffset][row], by[inRangeGrowth][row] = reach*view, 1, r*r*near*near
@@ -110,9 +112,9 @@ func (m *rangeBearing) predict(base Pose, own []float64, byPose, byOwn [][maxRow
 	}
 	if m.sighting.HasBearing {
 		in, by := own[at:], byOwn[at:]
-		value[row] = kalman.WrapAngle(b-m.sighting.Bearing) + in[inBearingScale]*sinB + in[inBearingCurvature]*2*(1-cosB)
-		by[inBearingScale][row], by[inBearingCurvature][row] = sinB, 2*(1-cosB)
-		byBearing[row] = 1 + in[inBearingScale]*cosB + in[inBearingCurvature]*2*sinB
+		value[row] = kalman.WrapAngle(b-m.sighting.Bearing) + in[inBearingStretch]*sinB + in[inBearingCurvature]*2*(1-cosB)
+		by[inBearingStretch][row], by[inBearingCurvature][row] = sinB, 2*(1-cosB)
+		byBearing[row] = 1 + in[inBearingStretch]*cosB + in[inBearingCurvature]*2*sinB
 		by[inBearingOffset] = byBearing
 		if at += bearingInputs; m.lastingBearing > 0 {
 			value[row] += m.lastingBearing * own[at]
@@ -131,5 +133,3 @@ func (m *rangeBearing) predict(base Pose, own []float64, byPose, byOwn [][maxRow
 	}
 	return value
 }
-
-var rangeGrowthReach = 20.0

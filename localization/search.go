@@ -28,14 +28,11 @@ func (f finding) String() string {
 	}[f]
 }
 
-var (
+const (
 	// maxFoundYaw is the most doubt in heading, in rad, with which a pose is handed to the filter.
 	maxFoundYaw = 0.3
 	// foundCaution multiplies the variance of a found pose, since clues share more error than their model says.
-	foundCaution = 2.0
-)
-
-const (
+	foundCaution  = 2.0
 	clueGate      = 5.0 // normalized innovation squared, for each row, up to which a clue fits
 	maxHypotheses = 8
 	// rivalMargin is by how many clues the best pose must beat any other. Without ids it needs more, once

@@ -3,7 +3,7 @@ package localization
 import "math"
 
 // sharedWander is the share of a range's lasting variance that all landmarks in view may have in common, unseen.
-var sharedWander = 0.08
+const sharedWander = 0.08
 
 // fuse corrects the belief by a sighting of a known landmark.
 func (s *landmarkSensor) fuse(e *event, o *observation, t *timing) Verdict {
@@ -17,7 +17,7 @@ func (s *landmarkSensor) fuse(e *event, o *observation, t *timing) Verdict {
 	}
 	rangeWander, bearingWander := s.pose(o, t, slot)
 	if slot < 0 { // its lasting errors have no states, so all its sightings together may count as one
-		repeats := min(max(2/f.core.now.stamp().since(s.slots.now.lastRound), 1), 1000)
+		repeats := min(max(2/f.core.now.viewpoint().since(s.slots.now.lastRound), 1), 1000)
 		f.problem.loose = motion(f.problem.loose).times(repeats)
 	}
 	a := f.assess()
@@ -134,7 +134,7 @@ func (s *landmarkSensor) seenAt(o *observation) Pose {
 	f, ranging, bearing := s.filter, s.ranging.calibration, s.bearing.calibration
 	b := o.sighting.Bearing
 	sin, cos := math.Sincos(b)
-	b -= f.value(bearing[inBearingScale])*sin + f.value(bearing[inBearingCurvature])*2*(1-cos)
+	b -= f.value(bearing[inBearingStretch])*sin + f.value(bearing[inBearingCurvature])*2*(1-cos)
 	sin, cos = math.Sincos(b - f.value(bearing[inBearingOffset]) + o.mount.Yaw)
 	stretch := f.value(ranging[inRangeScale]) * (1 + f.value(ranging[inDepthShare])*(math.Cos(b)-1))
 	r := (o.sighting.Range - f.value(ranging[inRangeOffset])) / min(max(stretch, 0.3), 3)

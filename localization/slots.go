@@ -8,9 +8,10 @@ import "landmark_ekf/localization/kalman"
 const slotCount = 6
 
 // Lasting errors forget themselves over each of these.
-var wanderTime, wanderDistance, wanderTurn = 10.0, 0.5, 0.8 // s, m, rad
+const wanderTime, wanderDistance, wanderTurn = 10.0, 0.5, 0.8 // s, m, rad
 
-var slotHold = 1.0
+// slotHold is for how long, in s, a landmark that is out of sight keeps its slot against others.
+const slotHold = 1.0
 
 // viewpoint is a moment of the drive, for telling how much the view has changed.
 type viewpoint struct {
@@ -18,7 +19,9 @@ type viewpoint struct {
 	travelled, turned float64
 }
 
-func (c *core) stamp() viewpoint { return viewpoint{c.time, c.reckoning.travelled, c.reckoning.turned} }
+func (c *core) viewpoint() viewpoint {
+	return viewpoint{c.time, c.reckoning.travelled, c.reckoning.turned}
+}
 
 // since returns the correlation lengths from then to v.
 func (v viewpoint) since(then viewpoint) float64 {
@@ -33,8 +36,8 @@ type slot struct {
 	view           view
 }
 
-// staleView is for how long a landmark may look the same before its sightings stop teaching calibration.
-var staleView = 6.0
+// staleView is for how long, in s, a landmark may look the same before its sightings stop teaching calibration.
+const staleView = 6.0
 
 // view is how a landmark has looked since a given time.
 type view struct {
@@ -58,14 +61,14 @@ type slots struct {
 	slot      [slotCount]slot
 	lastRound viewpoint
 
-	points, wideViews int
+	points, wideViews int // sightings with range and bearing, and those beyond widestDepth
 	lensRuledOut      bool
 }
 
 // claimSlot finds or frees the slot for a sighting's landmark, and fades its errors by the returned correlation lengths.
 // The slot is -1 where all are in use. A sighting that repeats the last one bit for bit is no news.
 func (s *landmarkSensor) claimSlot(o *observation) (index int, faded float64, repeated bool) {
-	f, memory, now := s.filter, &s.slots.now, s.filter.core.now.stamp()
+	f, memory, now := s.filter, &s.slots.now, s.filter.core.now.viewpoint()
 	index, stalest := -1, 0
 	for i := range memory.slot {
 		slot := &memory.slot[i]

@@ -1,6 +1,6 @@
 package localization
 
-var (
+const (
 	// standOut is the squared number of standard deviations by which a change of motion is told from jitter.
 	standOut = 16.0
 	// steadyRate is how fast a steady rate follows readings that agree with it, in 1/s.

@@ -5,6 +5,8 @@ import "time"
 const (
 	// A landmark is suspected once this many sightings, made while others vouched for the pose, mostly disagree with the map in one way.
 	suspicionSightings = 12
+	// suspectGate is the normalized innovation squared, for each row, beyond which a sighting disagrees.
+	suspectGate = 6.0
 	// vouchTime is for how long a landmark that fitted vouches for the pose.
 	vouchTime = 15 * time.Second
 )
@@ -43,8 +45,6 @@ func (s *suspects) forgive() {
 	clear(s.records)
 	*s = suspects{records: s.records, tainting: s.tainting}
 }
-
-var suspectGate = 6.0
 
 // weigh takes note of the sighting that is the filter's current problem.
 func (s *suspects) weigh(f *filter, sensor *landmarkSensor, o *observation, a *assessment) {

@@ -1,9 +1,7 @@
 package localization
 
-// witnessSpan is the least time, in s, over which process noise is gathered before it is judged.
-var witnessSpan = 3.0
-
-var witnessShare, maxWitnessSpan = 0.8, 60.0
+// Process noise is gathered for between these times, in s, and judged as soon as witnessShare of it has been revealed.
+const witnessSpan, maxWitnessSpan, witnessShare = 3.0, 60.0, 0.8
 
 // witnesses learn the process noise. Each is a state that sums the noise put into one channel of the motion.
 // Corrections reveal some of that sum, and its size is evidence of the level.
