@@ -115,11 +115,11 @@ ekf_node:
 
         # True turn over reported turn. (0.01 to 10)
         turn_scale: 1.0
-        turn_scale_sigma: 0.1
+        turn_scale_sigma: 0.12
 
         # How much the robot veers left while it reports driving straight. (rad/m; -10 to 10)
         curvature: 0.0
-        curvature_sigma: 0.025
+        curvature_sigma: 0.018
 
         # Distance lost to slip for each radian turned. (m/rad; -10 to 10)
         turn_slowdown: 0.0
@@ -292,10 +292,10 @@ ekf_node:
         clutter_density: 0.02
 
         # Random error of a range. (m; 0.000001 to 100; live)
-        range_noise: 0.15
+        range_noise: 0.25
 
         # Random error of a range, as a share of it. (0.000001 to 1; live)
-        range_noise_share: 0.02
+        range_noise_share: 0.015
 
         # Random error of a bearing. (rad; 0.000001 to 1; live)
         bearing_noise: 0.02
@@ -313,7 +313,7 @@ ekf_node:
         range_wander_share: 0.007
 
         # Error of a bearing that lasts while the view stays the same. (rad; 0.000001 to 1; live)
-        bearing_wander: 0.01
+        bearing_wander: 0.007
 
         # Error across the line of sight that lasts. (m; 0.000001 to 100; live)
         bearing_wander_across: 0.008
@@ -344,7 +344,7 @@ ekf_node:
 
         # Reported bearing less true bearing, straight ahead. (rad; -3.2 to 3.2)
         bearing_offset: 0.0
-        bearing_offset_sigma: 0.012
+        bearing_offset_sigma: 0.03
 
         # How much wider than true the bearings are, as from a wrong focal length. (-1 to 1)
         bearing_stretch: 0.0
@@ -356,7 +356,7 @@ ekf_node:
 
         # How far ahead of its stated mount the sensor is. (m; -10 to 10)
         mount_error_x: 0.0
-        mount_error_x_sigma: 0.02
+        mount_error_x_sigma: 0.015
 
         # How far left of its stated mount the sensor is. (m; -10 to 10)
         mount_error_y: 0.0
