@@ -1,7 +1,9 @@
 package localization
 
 import (
+	"cmp"
 	"math"
+	"slices"
 	"time"
 )
 
@@ -23,27 +25,27 @@ func (f *filter) checkAgreement(from, to Time) {
 		for _, other := range f.sources[:i] {
 			for _, c := range [...]int{forward, turn} {
 				if source.increment(from, to, first) && other.increment(from, to, second) && first[c].known && second[c].known {
+					var pupil *channel
 					if c == turn {
-						f.shieldGyro(first, second)
-						f.shieldGyro(second, first)
+						pupil = cmp.Or(f.onlyLearns(first, second), f.onlyLearns(second, first))
 					}
-					f.reconcile(&first[c], &second[c])
+					f.reconcile(&first[c], &second[c], pupil)
 				}
 			}
 		}
 	}
 	if f.accelerometer != nil && f.wheels != nil && f.accelerometer.speedChange(from, to, &first[forward]) {
 		if change := &second[forward]; f.wheelSpeedChange(from, to, change) {
-			f.reconcile(&first[forward], change)
+			f.reconcile(&first[forward], change, nil)
 		}
 	}
 }
 
-// shieldGyro keeps wheels from teaching a gyro, unless they stand quite still, or drive straight and have never been seen to
-// skid badly. Wheels that turn or creep slip in ways that no calibration describes. They still learn from the gyro.
-func (f *filter) shieldGyro(wheels, gyro *increment) {
+// onlyLearns returns the wheels' turn if it may learn from the gyro's but not teach it. Wheels that turn or creep slip in ways
+// that no calibration describes. They teach only while they stand quite still, or drive straight and have never skidded badly.
+func (f *filter) onlyLearns(wheels, gyro *increment) *channel {
 	if !wheels[turn].slips || gyro[turn].slips {
-		return
+		return nil
 	}
 	driven, turned := math.Abs(wheels[forward].value), math.Abs(wheels[turn].value) // in agreementSpan
 	inTurns := wheels[turn].noise.level[1]
@@ -53,9 +55,10 @@ func (f *filter) shieldGyro(wheels, gyro *increment) {
 	if straight { // one bad second must not set the bias
 		gyro[turn].noise.variance += square(0.04)
 	}
-	if !still && !straight {
-		gyro[turn].noise.variance, gyro[turn].terms = gyro[turn].doubt(&f.belief), 0
+	if still || straight {
+		return nil
 	}
+	return &wheels[turn]
 }
 
 // wheelSpeedChange gives the change in speed between two instants by the odometry, and whether that knows it.
@@ -71,8 +74,8 @@ func (f *filter) wheelSpeedChange(from, to Time, into *channel) bool {
 	return true
 }
 
-// reconcile fuses the fact that two channels describe the same motion.
-func (f *filter) reconcile(a, b *channel) {
+// reconcile fuses the fact that two channels describe the same motion. If one of them is a pupil, only its states learn.
+func (f *filter) reconcile(a, b, pupil *channel) {
 	h := &f.scratch.sparse
 	h.clear(1)
 	a.columns(h, [maxRows]float64{1})
@@ -89,8 +92,20 @@ func (f *filter) reconcile(a, b *channel) {
 			f.relax(&c.noise, evidence{share * surprise, share, 1})
 		}
 	}
-	if whiten, ok := whitening(&spread, 1); ok && surprise < agreementGate {
-		f.belief.correct(h, &whiten, [maxRows]float64{innovation})
+	whiten, ok := whitening(&spread, 1)
+	if !ok || surprise >= agreementGate || pupil != nil && f.belief.tape != nil {
+		return
+	}
+	white := f.belief.correct(h, &whiten, [maxRows]float64{innovation})
+	if pupil != nil {
+		held := f.scratch.held[:0]
+		for state := range f.belief.size() {
+			if !slices.Contains(pupil.state[:pupil.terms], state) {
+				held = append(held, state)
+			}
+		}
+		f.belief.hold(held, 1, white)
+		f.scratch.held = held
 	}
 }
 

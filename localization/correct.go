@@ -113,6 +113,11 @@ func (f *filter) linearizeAtPivot() (value [maxRows]float64, unexplained square3
 // carryLever follows a reading's corrections. An error of heading swings the pose about the landmarks, and moving that lever
 // along with the position keeps the filter from learning what one landmark cannot tell it (Barrau and Bonnabel's invariant EKF).
 func (f *filter) carryLever(before Pose) {
+	// A correction that turns the pose swings it along an arc, not along the tangent.
+	mean := f.belief.mean.now
+	along, across, _, _ := arcFactors(kalman.WrapAngle(mean[stateYaw] - before.Yaw))
+	dx, dy := mean[stateX]-before.X, mean[stateY]-before.Y
+	mean[stateX], mean[stateY] = before.X+along*dx-across*dy, before.Y+across*dx+along*dy
 	lever := &f.scratch.sparse
 	lever.clear(2)
 	lever.add(stateYaw, [maxRows]float64{before.Y - f.value(stateY), f.value(stateX) - before.X})

@@ -51,6 +51,7 @@ type filter struct {
 	update  Update
 	scratch struct {
 		step, peek, other increment
+		held              []int
 		moved             motion
 		sparse            sparse
 		inputs            [1 + channels]float64 // of the unicycle

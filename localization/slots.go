@@ -41,17 +41,21 @@ const staleView = 6.0
 
 // view is how a landmark has looked since a given time.
 type view struct {
-	since          Time
-	reach, bearing float64
+	since                      Time
+	reach, bearing             float64
+	reachChange, bearingChange float64
 }
 
 // stale reports whether the sighting, whose problem is given, shows the landmark as it has long been seen. Such a view holds
 // nothing new about calibration, and noise would only make that wander.
 func (v *view) stale(now Time, sighting *Sighting, p *problem) bool {
-	moved := sighting.HasRange && square(sighting.Range-v.reach) > 25*p.white[0].variance+square(0.05*v.reach)
-	turned := sighting.HasBearing && square(kalman.WrapAngle(sighting.Bearing-v.bearing)) > 25*p.white[p.h.rows-1].variance+square(0.05)
+	// Noise must not pass for a new view, so the changes are smoothed.
+	v.reachChange += 0.3 * (sighting.Range - v.reach - v.reachChange)
+	v.bearingChange += 0.3 * (kalman.WrapAngle(sighting.Bearing-v.bearing) - v.bearingChange)
+	moved := sighting.HasRange && square(v.reachChange) > 25*p.white[0].variance+square(0.05*v.reach)
+	turned := sighting.HasBearing && square(v.bearingChange) > 25*p.white[p.h.rows-1].variance+square(0.05)
 	if moved || turned {
-		*v = view{now, sighting.Range, sighting.Bearing}
+		*v = view{since: now, reach: sighting.Range, bearing: sighting.Bearing}
 	}
 	return now.secondsSince(v.since) > staleView
 }
@@ -93,7 +97,7 @@ func (s *landmarkSensor) claimSlot(o *observation) (index int, faded float64, re
 	}
 	kept := &memory.slot[index]
 	if faded > 1 {
-		kept.view = view{since: now.time}
+		kept.view = view{since: now.time, reach: o.sighting.Range, bearing: o.sighting.Bearing}
 	}
 	kept.taken, kept.landmark, kept.seen, kept.reach, kept.bearing = true, o.landmark, now, o.sighting.Range, o.sighting.Bearing
 	for _, a := range [...]*axis{&s.ranging, &s.bearing} {
