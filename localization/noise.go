@@ -23,7 +23,7 @@ type temper struct {
 
 var (
 	motionNoise  = temper{0.7, 0.05, 1}
-	whiteNoise   = temper{6, 0.02, 0.02}
+	whiteNoise   = temper{2, 0.02, 0.02}
 	lastingNoise = temper{6, 0.04, 0.5}
 	// Dead reckoning can show that fixes wander more than they state, but hardly that they wander less.
 	statedLastingNoise = temper{6, 1, 1}
