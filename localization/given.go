@@ -56,7 +56,7 @@ func (w *watchdog) judgeGivenPose() {
 	f.forget()
 	f.belief.addToPose(diagonal(position, position, yaw))
 	if given.audited {
-		m.state = Lost
+		m.state, m.disproved = Lost, true
 	}
 	m.given = givenPose{}
 }
@@ -84,6 +84,7 @@ func (w *watchdog) correct(e *event) {
 		w.restart(Waiting)
 	default:
 		w.restart(Lost)
+		w.memory.now.disproved = true
 	}
 }
 

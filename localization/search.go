@@ -35,6 +35,8 @@ const (
 	foundCaution  = 2.0
 	clueGate      = 5.0 // normalized innovation squared, for each row, up to which a clue fits
 	maxHypotheses = 8
+	// strongPattern is how many points without ids must fit a pose that anything speaks against.
+	strongPattern = 7
 	// rivalMargin is by how many clues the best pose must beat any other. Without ids it needs more, once
 	// a clue that it cannot explain shows that other things stand about.
 	rivalMargin, namelessMargin = 0.9, 1.6
@@ -70,6 +72,7 @@ type searchResult struct {
 	pose       Pose
 	covariance square3
 	support    float64
+	weak       bool // it rests on a small pattern of points without ids
 }
 
 func (s *search) run(f *filter, clues []clue) searchResult {
@@ -105,8 +108,11 @@ func (s *search) run(f *filter, clues []clue) searchResult {
 	if best.support < 2 && s.onlySightings() {
 		return result
 	}
-	if result.finding = unique; !named && best.support < s.total {
+	if result.finding, result.weak = unique, !named && best.support < float64(min(strongPattern, len(f.config.Map.landmarks))); !named && best.support < s.total {
 		margin = namelessMargin
+		if result.weak {
+			result.finding = tooFew
+		}
 	}
 	for _, rival := range s.best[1:] {
 		if rival.score > best.score-margin {

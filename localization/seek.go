@@ -24,6 +24,10 @@ func (w *watchdog) seek(havePose bool) {
 	effort := time.Duration(w.search.work) * time.Microsecond
 	m.why, m.nextSearch = found.finding, now.Add(max(searchInterval, 5*effort, min(40*effort, 2*time.Second)))
 
+	// A pose that has only grown vague still rules out most of the map.
+	if found.finding == unique && found.weak && !havePose && m.state != Waiting && !m.disproved && !w.bearsOut(&found) {
+		found.finding, m.why = tooFew, tooFew
+	}
 	audit := havePose && m.given.audited && found.finding == unique
 	switch {
 	case audit && w.bearsOut(&found):
@@ -32,7 +36,7 @@ func (w *watchdog) seek(havePose bool) {
 	case found.finding == unique:
 		w.take(&found, audit)
 	case found.finding == several && havePose:
-		m.state = Lost
+		m.state, m.disproved = Lost, !w.bearsOut(&found)
 	case found.finding == contradictory: // the oldest clue may be from before a kidnapping
 		w.clues.now = append(w.clues.now[:0], w.clues.now[1:]...)
 	}

@@ -36,6 +36,7 @@ type watch struct {
 	nextSearch Time
 	foundAt    Time // 0 unless the pose came from a search
 
+	disproved bool // the pose was contradicted or withdrawn, and says nothing of where the robot is
 	contacted bool
 	contact   reckoning // at the last correction
 	contactAt Time
@@ -157,7 +158,7 @@ func (w *watchdog) giveUpIfHopeless(fusable bool) {
 	baseless := !m.contacted && m.gate.refusals >= 3 // a given pose that nothing has borne out has no credit to lose
 	switch {
 	case w.located() && (contradicted || baseless || long && !fusable && len(w.clues.now) > 1):
-		m.state, m.troubledSince = Lost, now.Add(-lostTimeout)
+		m.state, m.disproved, m.troubledSince = Lost, fusable, now.Add(-lostTimeout)
 	case long && m.state == Lost && !m.forgot:
 		m.forgot, w.clues.now = true, w.clues.now[:0]
 		f.suspects.forgive()
