@@ -83,7 +83,8 @@ func (w *watchdog) addClue(o *observation, t *timing, agreed bool) bool {
 		least := leastUsefulClue(clues)
 		clues = slices.Delete(clues, least, least+1)
 	}
-	w.clues.now = append(clues, c)
+	clues = append(clues, c)
+	w.clues.now = clues
 	return c.seen > 1 || !c.sighting.isPoint()
 }
 
@@ -144,7 +145,7 @@ func (w *watchdog) dropStaleClues(havePose bool) {
 	kept := w.clues.now[:0]
 	for i := range w.clues.now {
 		c := &w.clues.now[i]
-		if _, yaw := core.reckoning.driftSince(&c.from); yaw < square(0.4) && !(havePose && core.time.Sub(c.stamp) > clueLife) {
+		if _, yaw := core.reckoning.driftSince(&c.from); yaw < square(0.4) && (!havePose || core.time.Sub(c.stamp) <= clueLife) {
 			kept = append(kept, *c)
 		}
 	}

@@ -73,7 +73,7 @@ func (f *filter) lookOut(stamp Time, e *Estimate, o *outlook) {
 
 	f.glance(core.time, stamp, forPose, &g)
 	o.shift = g.moved.arc()
-	e.Continuous = f.recent.continuous.Pose.composeBy(o.shift, f.recent.continuous.sin, f.recent.continuous.cos)
+	e.Continuous = f.recent.continuous.composeBy(o.shift, f.recent.continuous.sin, f.recent.continuous.cos)
 	if then != stamp {
 		f.glance(core.time, then, forLead, &g)
 		o.shift = g.moved.arc()

@@ -62,11 +62,15 @@ func (f *filter) moveClock(stamp Time) {
 		e := *f.events.at(0)
 		*f.events.at(0) = event{}
 		f.events.dropFirst()
-		if e.stamp < stamp.Add(-minPatience) && e.source != &f.watchdog {
+		switch {
+		case e.source == &f.watchdog:
+			e.stamp = stamp
+			*f.events.insert(f.events.count) = e
+		case e.stamp < stamp.Add(-minPatience):
 			e.source.refuse(&e, TooLate)
-		} else if e.stamp.Sub(stamp) > seconds(f.config.History) {
+		case e.stamp.Sub(stamp) > seconds(f.config.History):
 			e.source.refuse(&e, TooEarly)
-		} else {
+		default:
 			e.stamp = max(e.stamp, stamp)
 			*f.events.insert(f.events.count) = e
 		}

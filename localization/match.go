@@ -81,7 +81,7 @@ func (m *matcher) match(s *landmarkSensor, r *Sightings, t *timing) {
 	// While the pose is vague the gate lets anything through, and the first sighting would be believed. The others can vet it.
 	vetIDs := len(r.List) >= 3 && s.filter.watchdog.vague()
 	for i := range r.List {
-		if m.verdict[i] != Used || m.landmark[i] >= 0 && !(vetIDs && r.List[i].isPoint()) {
+		if m.verdict[i] != Used || m.landmark[i] >= 0 && (!vetIDs || !r.List[i].isPoint()) {
 			continue
 		}
 		if m.landmark[i] < 0 {

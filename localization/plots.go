@@ -56,12 +56,16 @@ func newSurvey(anchors []Landmark, ids []string, earlier *survey, how pass) *sur
 		}
 		var p plot
 		if earlier != nil {
-			i, _ := earlier.landmarks.Find(id)
-			p.barred = !how.pardon && (earlier.plots[i].barred || earlier.plots[i].placed && !earlier.kept(i))
-			if l := earlier.landmarks.landmarks[i]; earlier.kept(i) && how.leash > 0 {
+			judge := earlier
+			i, _ := judge.landmarks.Find(id)
+			if how.appeal != nil && judge.leftOut(i) {
+				judge = how.appeal // which lists the ids in the same order
+			}
+			if l := judge.landmarks.landmarks[i]; judge.kept(i) && how.leash > 0 {
 				s.add(Landmark{ID: id, X: l.X, Y: l.Y, Sigma: how.leash}, plot{placed: true})
 				continue
 			}
+			p.barred = !how.pardon && judge.leftOut(i)
 		}
 		s.add(Landmark{ID: id, X: math.Inf(1)}, p) // out of the way of matching until it is placed
 	}
@@ -90,6 +94,21 @@ func (s *survey) kept(landmark int) bool {
 	return p.state != 0 && p.used > 2*p.refused
 }
 
+// leftOut reports whether a landmark with an id was barred, or failed to stay in place.
+func (s *survey) leftOut(landmark int) bool {
+	p := &s.plots[landmark]
+	return !p.nameless && (p.barred || p.placed && !s.kept(landmark))
+}
+
+func (s *survey) leftAnyOut() bool {
+	for i := range s.plots {
+		if s.leftOut(i) {
+			return true
+		}
+	}
+	return false
+}
+
 // meet prepares the filter for a sighting of a landmark, and reports whether that is placed.
 func (s *survey) meet(sensor *landmarkSensor, o *observation, t *timing) bool {
 	f, p, l := s.filter, &s.plots[o.landmark], &s.landmarks.landmarks[o.landmark]
@@ -103,7 +122,7 @@ func (s *survey) meet(sensor *landmarkSensor, o *observation, t *timing) bool {
 	if !p.placed {
 		base := f.belief.pose().Compose(t.shift)
 		if o.sighting.isPoint() {
-			p.placed = p.sketch.confirm(base.Compose(sensor.seenAt(o)), sensor.tolerance(o), f.core.now.time) && p.seen >= placingSightings
+			p.placed = p.confirm(base.Compose(sensor.seenAt(o)), sensor.tolerance(o), f.core.now.time) && p.seen >= placingSightings
 			if !p.placed && p.seen == 0 {
 				p.sketch = sketch{base.Compose(sensor.seenAt(o)), 1, f.core.now.time}
 			}

@@ -17,7 +17,7 @@ type Measurement struct {
 	Withheld bool
 }
 
-// UnusedVariance, or more, marks a component of a twist that the driver does not measure.
+// UnusedVariance is the least variance that marks a component of a twist that the driver does not measure.
 const UnusedVariance = 999
 
 // Odometry is the base's own account of its motion. The estimator uses whichever part is alive.

@@ -97,19 +97,26 @@ func (j *surveyJob) scan() error {
 // pass says how one run over the drive uses the last.
 type pass struct {
 	leash   float64 // m: each landmark starts where it was last put, with this doubt; 0 starts afresh
-	pardon  bool    // landmarks that were left out get another chance
 	inherit bool    // calibration and noise start from what was learnt
+	// A pardon lets in what was left out. Things that move spoil such a pass, so it serves only as the next one's appeal.
+	pardon bool
+	appeal *survey
 }
 
-// mapFreely maps the drive with no regard to the given map. The first pass finds what moves about. The later ones tie each
-// landmark ever less loosely to its last place, which damps them as Levenberg and Marquardt's method does.
+// mapFreely maps the drive with no regard to the given map. The first pass finds what moves about, and the second starts
+// afresh without that. The later ones tie each landmark to its last place, which damps them as in Levenberg and Marquardt's method.
 func (j *surveyJob) mapFreely() *survey {
 	result := j.run(nil, nil, pass{})
-	result = j.run(nil, result, pass{leash: 1})
-	for i := range 3 {
-		result = j.run(nil, result, pass{leash: 0.3, pardon: i == 0, inherit: true})
+	if result.leftAnyOut() {
+		result = j.run(nil, result, pass{})
 	}
-	return result
+	result = j.run(nil, result, pass{leash: 1})
+	damped := pass{leash: 0.3, inherit: true}
+	result = j.run(nil, result, damped)
+	if result.leftAnyOut() {
+		damped.appeal = j.run(nil, result, pass{leash: damped.leash, inherit: true, pardon: true})
+	}
+	return j.run(nil, result, damped)
 }
 
 // run maps the drive once. The anchors start at their given places; an earlier pass says what to leave out, and the noise.
@@ -160,7 +167,7 @@ func (j *surveyJob) align(free *survey, given *Map) ([]Landmark, error) {
 		return agree, cost
 	}
 	best := similarity{scale: 1}
-	agree, least := agreeing(best)
+	agree, _ := agreeing(best)
 	if j.hasFixes || len(given.landmarks) == 0 {
 		return agree, nil
 	}
@@ -170,7 +177,7 @@ func (j *surveyJob) align(free *survey, given *Map) ([]Landmark, error) {
 		}
 		return agree, nil
 	}
-	least = math.Inf(1)
+	least := math.Inf(1)
 	const maxTried = 40
 	for a, p := range pairs[:min(len(pairs), maxTried)] {
 		for _, q := range pairs[a+1:] {

@@ -27,19 +27,18 @@ func (t *track) before(stamp Time, hint *cursor) int {
 		return q.count - 1
 	}
 	i := int(*hint) - q.head
-	for tries := 0; ; tries++ {
-		if tries == 8 || i < 0 || i >= q.count-1 {
-			i = sort.Search(q.count, func(i int) bool { return q.at(i).stamp > stamp }) - 1
-			break
-		}
-		if q.at(i+1).stamp <= stamp {
+	for tries := 0; tries < 8 && i >= 0 && i < q.count-1; tries++ {
+		switch {
+		case q.at(i+1).stamp <= stamp:
 			i++
-		} else if q.at(i).stamp > stamp {
+		case q.at(i).stamp > stamp:
 			i--
-		} else {
-			break
+		default:
+			*hint = cursor(q.head + i)
+			return i
 		}
 	}
+	i = sort.Search(q.count, func(i int) bool { return q.at(i).stamp > stamp }) - 1
 	*hint = cursor(q.head + i)
 	return i
 }
