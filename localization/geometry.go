@@ -110,7 +110,7 @@ func square(x float64) float64 { return x * x }
 // within reports whether every value is a number no larger in size than limit.
 func within(limit float64, values ...float64) bool {
 	for _, v := range values {
-		if !(math.Abs(v) <= limit) {
+		if !(v <= limit && v >= -limit) {
 			return false
 		}
 	}

@@ -114,16 +114,19 @@ func (o *odometry) accept(stamp Time, reading Reading) {
 		used.Twist, used.TwistVariance = Twist{}, Twist{}
 	}
 	// A twist that the driver marks as unused is not measured, unless the pose shows it. Sideways, it is simply zero.
-	twist, variance := used.Twist.motion(), used.TwistVariance.motion()
-	for c := range channels {
-		unused := variance[c] >= UnusedVariance
-		if o.unmeasured[c] = unused && c != sideways && o.poseMoves[c] == 0; unused {
-			twist[c], variance[c] = 0, 0
-		}
-	}
-	used.Twist, used.TwistVariance = twist.twist(), variance.twist()
+	twist, variance := &used.Twist, &used.TwistVariance
+	o.unmeasured[forward] = dropUnused(&twist.Forward, &variance.Forward) && o.poseMoves[forward] == 0
+	o.unmeasured[turn] = dropUnused(&twist.Turn, &variance.Turn) && o.poseMoves[turn] == 0
+	dropUnused(&twist.Sideways, &variance.Sideways)
 	o.echo.hear(used.Twist)
 	o.record(stamp, &used, o)
+}
+
+func dropUnused(rate, variance *float64) (unused bool) {
+	if unused = *variance >= UnusedVariance; unused {
+		*rate, *variance = 0, 0
+	}
+	return unused
 }
 
 func (r *Odometry) valid() bool {
@@ -143,6 +146,9 @@ func (o *odometry) calibrate(moved *motion, span float64) {
 
 // slowing is the distance lost for each m/rad of turn slowdown. It fades out where the robot turns on the spot.
 func slowing(ahead, about float64) float64 {
+	if about == 0 {
+		return 0
+	}
 	return -math.Abs(about) * ahead / (math.Abs(ahead) + 0.02*math.Abs(about) + 1e-12)
 }
 

@@ -33,14 +33,14 @@ func (o *odometry) integrate(previous, next *sample) {
 }
 
 func (o *odometry) integrateMotion(previous, next *sample) {
-	interval, twist := next.stamp.secondsSince(previous.stamp), next.reading.Twist.motion()
+	interval, twist := next.stamp.secondsSince(previous.stamp), &next.reading.Twist
 	if !previous.reading.HasPose || !next.reading.HasPose {
 		o.track.integrateRate(previous, next, forward, sideways, turn)
 		return
 	}
 	if next.reading.Pose != previous.reading.Pose {
 		next.poseAlive = true
-	} else if twist.distance() > 0.03 || math.Abs(twist[turn]) > 0.1 {
+	} else if length(twist.Forward, twist.Sideways) > 0.03 || math.Abs(twist.Turn) > 0.1 {
 		next.frozenFor = previous.frozenFor + interval
 		next.poseAlive = next.poseAlive && next.frozenFor < 1
 	}
@@ -49,7 +49,7 @@ func (o *odometry) integrateMotion(previous, next *sample) {
 		return
 	}
 	moved := motionTo(previous.reading.Pose.Between(next.reading.Pose))
-	if jumped(previous, next, moved, interval) {
+	if jumped(previous, next, &moved, interval) {
 		o.track.integrateRate(previous, next, forward, sideways, turn)
 		next.verdict = Restarted
 		return
@@ -77,8 +77,11 @@ func (o *odometry) integrateMotion(previous, next *sample) {
 }
 
 // jumped reports whether the pose moved in a way that no robot did: the driver restarted, or was reset.
-func jumped(previous, next *sample, moved motion, interval float64) bool {
-	const margin = 0.1 // s by which stamps may bunch
+func jumped(previous, next *sample, moved *motion, interval float64) bool {
+	const margin = 0.1                                                                     // s by which stamps may bunch
+	if square(moved[forward])+square(moved[sideways])+square(moved[turn]) < square(0.05) { // below every limit
+		return false
+	}
 	twist, span := next.reading.Twist.motion(), interval+margin
 	speed, turnRate := max(previous.rate.distance(), twist.distance()), max(math.Abs(previous.rate[turn]), math.Abs(twist[turn]))
 	if moved.distance() > 0.15+(1.5*speed+min(5*interval, 3))*span || math.Abs(moved[turn]) > 0.3+(1.5*turnRate+min(20*interval, 3))*span {

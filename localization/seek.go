@@ -36,7 +36,10 @@ func (w *watchdog) seek(havePose bool) {
 	case found.finding == unique:
 		w.take(&found, audit)
 	case found.finding == several && havePose:
-		m.state, m.disproved = Lost, !w.bearsOut(&found)
+		// A few clues fit anywhere. They do not overturn a pose that was corrected a moment ago.
+		if near := w.bearsOut(&found); found.support >= 4 || !near && now.Sub(m.contactAt) > time.Second {
+			m.state, m.disproved = Lost, !near
+		}
 	case found.finding == contradictory: // the oldest clue may be from before a kidnapping
 		w.clues.now = append(w.clues.now[:0], w.clues.now[1:]...)
 	}

@@ -74,7 +74,11 @@ var iterate = visiting(func(*mcap.Schema, *mcap.Channel, *mcap.Message) error { 
 
 // convert rewrites a bag with the Python library rosbags, as sqlite3 or, for a name in .bag, as ROS 1.
 func (b *bench) convert(r recording, name string) (recording, error) {
-	err := process("python3", "-m", "rosbags.convert", "--src", r.bag, "--dst", b.path(name))()
+	source := r.bag
+	if files, _ := filepath.Glob(filepath.Join(r.bag, "*.mcap")); len(files) == 1 { // from some folders, rosbags drops /tf_static
+		source = files[0]
+	}
+	err := process("python3", "-m", "rosbags.convert", "--src", source, "--dst", b.path(name))()
 	if err != nil {
 		err = fmt.Errorf("converting needs `pip install rosbags`: %w", err)
 	}

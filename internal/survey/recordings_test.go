@@ -75,6 +75,9 @@ func TestRealRecordingsAreSurveyedWithNoMap(t *testing.T) {
 			found, actual := pairs(result.Map(), truth)
 			miss := rms(aligned(found, actual, name != "woods"), actual) // a camera's range has an unknown scale
 			t.Logf("%s: %d of %d landmarks and %d others, %.4f m RMS", name, len(found), len(truth.Landmarks()), len(result.Landmarks)-len(found), miss)
+			if name != "woods" && len(result.LeftOut) < 3 {
+				t.Errorf("left out %v, want the other robots", result.LeftOut)
+			}
 			if !(miss <= limit) || len(found) < len(truth.Landmarks()) {
 				t.Errorf("want every landmark, within %g m RMS", limit)
 			}

@@ -6,6 +6,7 @@ import (
 	"io"
 	"math"
 	"slices"
+	"strings"
 	"text/tabwriter"
 
 	"landmark_ekf/localization"
@@ -29,6 +30,10 @@ func (r *Result) Summarize(w io.Writer) {
 	if r.given != nil {
 		fmt.Fprintf(w, "Against the given map: %d added, %d corrected, %d confirmed, %d not seen and kept.\n",
 			added, corrected, len(seen)-added-corrected, len(r.Landmarks)-len(seen))
+	}
+	if len(r.LeftOut) > 0 {
+		fmt.Fprintf(w, "Left out, because they moved or were seen too little: %d ids, such as %s.\n",
+			len(r.LeftOut), strings.Join(r.LeftOut[:min(len(r.LeftOut), maxListed)], ", "))
 	}
 	if r.Runs > 1 {
 		fmt.Fprintf(w, "The bag's clock restarts. Only the longest of its %d runs was surveyed.\n", r.Runs)

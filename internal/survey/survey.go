@@ -43,8 +43,9 @@ type drive struct {
 // Result is a surveyed map.
 type Result struct {
 	Landmarks []localization.Surveyed
-	Frame     string // in words
-	Runs      int    // in the bag, whose clock may restart; the longest was surveyed
+	LeftOut   []string // ids that were sighted, and are not in the map
+	Frame     string   // in words
+	Runs      int      // in the bag, whose clock may restart; the longest was surveyed
 
 	given *localization.Map
 }
@@ -117,7 +118,24 @@ func (s *Survey) place() (*Result, error) {
 	config := s.Playback.Setup.EstimatorConfig()
 	frame, fixes := s.chooseFrame(&config)
 	landmarks, err := localization.Survey(config, slices.Concat(s.longest.measurements, fixes))
-	return &Result{Landmarks: landmarks, Frame: frame, Runs: s.runs, given: config.Map}, err
+	return &Result{Landmarks: landmarks, LeftOut: leftOut(s.longest.measurements, landmarks), Frame: frame, Runs: s.runs, given: config.Map}, err
+}
+
+func leftOut(measurements []localization.Measurement, landmarks []localization.Surveyed) (ids []string) {
+	known := map[string]bool{"": true}
+	for _, l := range landmarks {
+		known[l.ID] = true
+	}
+	for _, m := range measurements {
+		if sightings, ok := m.Reading.(*localization.Sightings); ok {
+			for _, sighting := range sightings.List {
+				if !known[sighting.ID] {
+					known[sighting.ID], ids = true, append(ids, sighting.ID)
+				}
+			}
+		}
+	}
+	return ids
 }
 
 // otherFrame is how far, in m, most given landmarks must move for their map to be in another frame, and not just rough.
