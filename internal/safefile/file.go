@@ -50,6 +50,7 @@ type File struct {
 	name     string // as the user gave it
 	file     *os.File
 	draft    *draft // nil for a device or a pipe, which is written directly
+	unsynced int    // bytes written since the disk was last prompted
 	finished bool
 	err      error
 }
@@ -156,6 +157,12 @@ func (f *File) Discard() {
 type namedWriter struct{ f *File }
 
 func (w namedWriter) Write(p []byte) (int, error) {
+	// The disk starts on each megabyte at once, so that Finish has little left to wait for. Finish reports any failure.
+	if f := w.f; f.draft != nil {
+		if f.unsynced += len(p); f.unsynced > 1<<20 {
+			f.unsynced, _ = 0, unix.SyncFileRange(int(f.file.Fd()), 0, 0, unix.SYNC_FILE_RANGE_WRITE)
+		}
+	}
 	n, err := w.f.file.Write(p)
 	return n, Failure(w.f.name, err)
 }
