@@ -16,6 +16,7 @@ type OdometryConfig struct {
 	SpeedScale   Prior `param:"speed_scale" range:"0.1,10" help:"True distance over reported distance."`
 	TurnScale    Prior `param:"turn_scale" range:"0.01,10" help:"True turn over reported turn."`
 	Curvature    Prior `param:"curvature" unit:"rad/m" range:"-10,10" help:"How much the robot veers left while it reports driving straight."`
+	TurnBias     Prior `param:"turn_bias" unit:"rad/s" range:"-1,1" help:"How fast the reported heading drifts left with time, as where the driver takes it from a gyro."`
 	TurnSlowdown Prior `param:"turn_slowdown" unit:"m/rad" range:"-10,10" help:"Distance lost to slip for each radian turned."`
 	SlipAngle    Prior `param:"slip_angle" unit:"rad" range:"-1,1" help:"How far left of its x axis the base really travels."`
 	Lead         Prior `param:"lead" unit:"s" range:"-2,2" help:"How long odometry runs ahead of the motion. Only the first odometry's counts. Unless frozen, its sigma widens for odometry that repeats the commanded velocity."`
@@ -27,7 +28,7 @@ func DefaultOdometry() *OdometryConfig {
 		DistanceNoise: 0.008, DistanceNoiseInTurns: 0.015, SidewaysNoise: 0.008, SidewaysNoiseInTurns: 0.005,
 		HeadingNoise: 0.005, HeadingNoiseInTurns: 0.01, SpeedWander: 0.004, SpeedWanderShare: 0.015,
 		SpeedScale: Prior{1, 0.06}, TurnScale: Prior{1, 0.12}, Curvature: Prior{0, 0.018},
-		TurnSlowdown: Prior{0, 0.1}, SlipAngle: Prior{0, 0.05}, Lead: Prior{0, 0.01},
+		TurnBias: Prior{0, 0.003}, TurnSlowdown: Prior{0, 0.1}, SlipAngle: Prior{0, 0.05}, Lead: Prior{0, 0.01},
 	}
 }
 
@@ -44,9 +45,9 @@ type odometry struct {
 	motionSensor
 	config OdometryConfig
 
-	speedScale, turnScale, curvature, turnSlowdown, slipAngle, wander int // states
-	noise                                                             [channels][2]int
-	wanderNoise                                                       [2]int
+	speedScale, turnScale, curvature, turnBias, turnSlowdown, slipAngle, wander int // states
+	noise                                                                       [channels][2]int
+	wanderNoise                                                                 [2]int
 
 	echo       echo
 	poseMoves  motion // how far the pose has ever been seen to move and turn
@@ -77,6 +78,7 @@ func (o *odometry) join() {
 	o.speedScale = f.addCalibration(o.index, "speed_scale", "", c.SpeedScale)
 	o.turnScale = f.addCalibration(o.index, "turn_scale", "", c.TurnScale)
 	o.curvature = f.addCalibration(o.index, "curvature", "rad/m", c.Curvature)
+	o.turnBias = f.addCalibration(o.index, "turn_bias", "rad/s", c.TurnBias)
 	o.turnSlowdown = f.addCalibration(o.index, "turn_slowdown", "m/rad", c.TurnSlowdown)
 	if o.slipAngle == 0 {
 		o.slipAngle = f.addCalibration(o.index, "slip_angle", "rad", c.SlipAngle)
@@ -141,7 +143,15 @@ func (o *odometry) calibrate(moved *motion, span float64) {
 	scale := f.value(o.speedScale)
 	moved[forward] = scale*ahead + f.value(o.turnSlowdown)*slowing(ahead, about) + f.value(o.wander)*o.wanderOver(ahead, span)
 	moved[sideways] = scale*aside + (f.value(o.slipAngle)-f.value(f.slip))*ahead
-	moved[turn] = f.value(o.turnScale)*about + f.value(o.curvature)*ahead
+	moved[turn] = f.value(o.turnScale)*about + f.value(o.curvature)*ahead - f.value(o.turnBias)*o.drifting(about, span)
+}
+
+// drifting is for how long the heading may have drifted. One that stands quite still, or is only commanded, has no gyro behind it.
+func (o *odometry) drifting(about, span float64) float64 {
+	if about == 0 || o.echo.commanded() {
+		return 0
+	}
+	return span
 }
 
 // slowing is the distance lost for each m/rad of turn slowdown. It fades out where the robot turns on the spot.
@@ -187,6 +197,7 @@ func (o *odometry) increment(from, to Time, into *increment) bool {
 	}
 	about.depend(o.turnScale, sure[turn])
 	about.depend(o.curvature, sure[forward])
+	about.depend(o.turnBias, -o.drifting(o.reported[turn], span))
 	about.slips = true
 	return true
 }

@@ -2,6 +2,7 @@ package localization_test
 
 import (
 	"math"
+	"slices"
 	"testing"
 	"time"
 
@@ -52,5 +53,31 @@ func TestOdometryAsDriversReportIt(t *testing.T) {
 		if distance(got.Pose, localization.Pose{X: -10})+math.Abs(got.Pose.Yaw) > 0.01 || math.Abs(got.Twist.Forward+0.5) > 0.01 {
 			t.Errorf("%s: ended at %+v with %+v", name, got.Pose, got.Twist)
 		}
+	}
+}
+
+// Some drivers take their heading from a gyro, and it drifts at rest too.
+func TestAHeadingThatDriftsWithTimeIsCalibrated(t *testing.T) {
+	const drift = 0.004 // rad/s
+	d := record(t, "beacons", 200)
+	var last, drifted localization.Pose
+	var stamp localization.Time
+	for _, m := range d.measurements {
+		if o, ok := m.Reading.(*localization.Odometry); ok {
+			if step := last.Between(o.Pose); stamp != 0 {
+				step.Yaw += drift * m.Stamp.Sub(stamp).Seconds()
+				drifted = drifted.Compose(step)
+			}
+			last, stamp, o.Pose = o.Pose, m.Stamp, drifted
+		}
+	}
+	e := start(t, d.config)
+	for _, m := range d.measurements {
+		e.Add(m)
+	}
+	learnt := e.Calibration()
+	bias := learnt[slices.IndexFunc(learnt, func(l localization.Learnt) bool { return l.Name == "turn_bias" })]
+	if math.Abs(bias.Value-drift) > 3*bias.Sigma || bias.Value < drift/2 {
+		t.Errorf("turn_bias is %.4f ± %.4f, want %g", bias.Value, bias.Sigma, drift)
 	}
 }

@@ -121,6 +121,10 @@ ekf_node:
         curvature: 0.0
         curvature_sigma: 0.018
 
+        # How fast the reported heading drifts left with time, as where the driver takes it from a gyro. (rad/s; -1 to 1)
+        turn_bias: 0.0
+        turn_bias_sigma: 0.003
+
         # Distance lost to slip for each radian turned. (m/rad; -10 to 10)
         turn_slowdown: 0.0
         turn_slowdown_sigma: 0.1

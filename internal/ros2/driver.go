@@ -44,7 +44,7 @@ func Run(ctx context.Context, parameters *params.Set, args []string) error {
 	}
 	d.node, err = node.New(parameters.Setup, node.Options{
 		Name: parameters.Names.Node, SimTime: parameters.UseSimTime,
-		Publisher: d, Encoding: msgs.CDR, Types: msgs.Installed, Log: d.notify,
+		Publisher: d, Encoding: msgs.CDR, Types: msgs.Installed, Log: d.notify, Resolve: parameters.Names.Resolve,
 	})
 	if err != nil {
 		return err
