@@ -23,14 +23,16 @@ func (f *filter) checkAgreement(from, to Time) {
 	first, second := &f.scratch.step, &f.scratch.other
 	for i, source := range f.sources {
 		for _, other := range f.sources[:i] {
-			for _, c := range [...]int{forward, turn} {
-				if source.increment(from, to, first) && other.increment(from, to, second) && first[c].known && second[c].known {
-					var pupil *channel
-					if c == turn {
-						pupil = cmp.Or(f.onlyLearns(first, second), f.onlyLearns(second, first))
-					}
-					f.reconcile(&first[c], &second[c], pupil)
-				}
+			both := func() bool { return source.increment(from, to, first) && other.increment(from, to, second) }
+			if !both() {
+				continue
+			}
+			if first[forward].known && second[forward].known {
+				f.reconcile(&first[forward], &second[forward], nil)
+				both() // with the calibration as it is now
+			}
+			if first[turn].known && second[turn].known {
+				f.reconcile(&first[turn], &second[turn], cmp.Or(f.onlyLearns(first, second), f.onlyLearns(second, first)))
 			}
 		}
 	}
