@@ -45,9 +45,6 @@ func (e *Estimator) Coast(now Time) {
 // Estimate returns the belief at the estimator's clock: the newest stamp of a motion reading or of Coast.
 func (e *Estimator) Estimate() Estimate { return e.filter.estimate(e.filter.clock) }
 
-// EstimateAt returns the belief, by all that has been added, at an instant within a second or so of the clock.
-func (e *Estimator) EstimateAt(stamp Time) Estimate { return e.filter.estimate(stamp) }
-
 // Global reports whether poses are in the map frame, because a map or a source of fixes is configured.
 func (e *Estimator) Global() bool { return e.filter.global }
 

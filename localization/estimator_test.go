@@ -177,7 +177,7 @@ func TestSmoothingBeatsFilteringAndFindsItsOwnStart(t *testing.T) {
 	for _, m := range d.measurements {
 		if e.Add(m); m.Sensor == 0 && e.Estimate().State.HasPose() {
 			stamps = append(stamps, m.Stamp)
-			causal.Add(e.EstimateAt(m.Stamp))
+			causal.Add(e.Estimate())
 		}
 	}
 	d.config.InitialPose = nil

@@ -100,8 +100,6 @@ func (m motion) distance() float64 { return length(m[forward], m[sideways]) }
 
 func (t Twist) motion() motion { return motion{t.Forward, t.Sideways, t.Turn} }
 
-func (m motion) twist() Twist { return Twist{m[forward], m[sideways], m[turn]} }
-
 // length is math.Hypot without its guard against overflow, which bounded inputs do not need.
 func length(x, y float64) float64 { return math.Sqrt(x*x + y*y) }
 

@@ -31,6 +31,8 @@ const (
 	gyroBiasDrift, accelerationBiasDrift = 1e-5, 1e-3
 	// accelerationNoise is the variance in speed, in m²/s² each second, from tilt and vibration that no bias explains.
 	accelerationNoise = 0.05 * 0.05
+	// maxFrozen is for how long, in s, a noisy IMU may repeat one reading exactly.
+	maxFrozen = 0.25
 	// yawInterval thins absolute yaws, whose error changes slowly.
 	yawInterval = 100 * time.Millisecond
 )
@@ -42,6 +44,8 @@ type imu struct {
 
 	bias, scale, accelerationBias int // states; the last is 0 until an acceleration arrives
 	noise                         [2]int
+
+	changes, repeats int // readings that differ from the last, and that briefly do not
 
 	compass *fixSensor
 	lastYaw Time
@@ -116,7 +120,17 @@ func (s *imu) accept(stamp Time, reading Reading) {
 }
 
 func (s *imu) integrate(previous, next *sample) {
-	next.verdict = Used
+	next.verdict, next.frozenFor = Used, 0
+	if next.reading.Twist != previous.reading.Twist {
+		s.changes++
+	} else if next.frozenFor = previous.frozenFor + next.stamp.secondsSince(previous.stamp); next.frozenFor <= maxFrozen {
+		s.repeats++
+	}
+	// A driver that has hung sends its last reading for ever. A simulated IMU without noise repeats itself from the start.
+	if next.frozenFor > maxFrozen && s.changes > 4*s.repeats && next.reading.Twist.Turn != 0 {
+		next.progress, next.rate, next.verdict = previous.progress, motion{}, Repeated
+		return
+	}
 	s.track.integrateRate(previous, next, turn)
 }
 

@@ -2,6 +2,7 @@ package localization_test
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 	"testing"
 	"time"
@@ -79,5 +80,23 @@ func TestAHeadingThatDriftsWithTimeIsCalibrated(t *testing.T) {
 	bias := learnt[slices.IndexFunc(learnt, func(l localization.Learnt) bool { return l.Name == "turn_bias" })]
 	if math.Abs(bias.Value-drift) > 3*bias.Sigma || bias.Value < drift/2 {
 		t.Errorf("turn_bias is %.4f ± %.4f, want %g", bias.Value, bias.Sigma, drift)
+	}
+}
+
+func TestAHungIMUTurnsNothingAndTeachesNoBias(t *testing.T) {
+	config := localization.DefaultConfig()
+	config.Sensors = []localization.Sensor{{Name: "odom", Model: localization.DefaultOdometry()}, {Name: "imu", Model: localization.DefaultIMU()}}
+	e, random := start(t, config), rand.New(rand.NewPCG(1, 1))
+	for i := range 1200 {
+		stamp, rate := localization.Time(time.Hour+time.Duration(i)*50*time.Millisecond), 0.022
+		if i < 600 {
+			rate = 0.005 * random.NormFloat64()
+		}
+		pose := localization.Pose{X: 0.01 * float64(min(i, 600))}
+		e.Add(localization.Measurement{Sensor: 1, Stamp: stamp, Reading: &localization.IMU{HasYawRate: true, YawRate: rate}})
+		e.Add(localization.Measurement{Sensor: 0, Stamp: stamp, Reading: &localization.Odometry{HasPose: true, Pose: pose}})
+	}
+	if yaw := e.Estimate().Pose.Yaw; math.Abs(yaw) > 0.03 {
+		t.Errorf("a robot that never turned faces %.3f rad", yaw)
 	}
 }

@@ -36,7 +36,7 @@ type sample struct {
 	progress
 	rate      motion  // over the interval that ends here
 	poseAlive bool    // the pose has been seen to move
-	frozenFor float64 // s for which the pose has stood still against the twist
+	frozenFor float64 // s for which the pose has stood still against the twist, or an IMU has repeated itself
 	verdict   Verdict
 }
 
