@@ -89,7 +89,7 @@ func TestSurvivesSilentSensors(t *testing.T) {
 
 	r.sightings, r.blocked = sightingsType, true
 	r.drive(5 * time.Second)
-	r.awaitDiagnostics("nothing has come on the topic odom")
+	r.awaitDiagnostics("nothing has come on the topic /odom")
 	r.blocked = false
 	r.drive(5 * time.Second)
 	r.expectTruePose()
