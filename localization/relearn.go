@@ -6,8 +6,8 @@ import "time"
 
 // forget starts all calibration and noise again from the parameters, because they were learnt against something false.
 func (f *filter) forget() {
-	for i, t := range f.layout.terms {
-		if t.name != "" && f.belief.variance(i) > 0 {
+	for _, i := range f.layout.calibration {
+		if t := &f.layout.terms[i]; f.belief.variance(i) > 0 {
 			f.belief.reset(i, t.given.Value, max(square(t.given.Sigma), f.belief.variance(i)))
 		}
 	}
@@ -23,8 +23,9 @@ func (f *filter) forgetNoise() {
 // reconsider reopens the calibration and noise after the pose turned out wrong. A kidnapping leaves them right, so they
 // keep their values; bad data leaves some far from their priors, and those become free to go back.
 func (f *filter) reconsider() {
-	for i, t := range f.layout.terms {
-		if away := square(f.value(i) - t.given.Value); t.name != "" && t.given.Sigma > 0 && f.belief.variance(i) > 0 {
+	for _, i := range f.layout.calibration {
+		t := &f.layout.terms[i]
+		if away := square(f.value(i) - t.given.Value); t.given.Sigma > 0 && f.belief.variance(i) > 0 {
 			variance := f.belief.at(i, i)
 			if *variance += max(square(t.given.Sigma)/4-*variance, 0); away > 9*square(t.given.Sigma) {
 				*variance += max(away-*variance, 0)

@@ -5,6 +5,7 @@ import (
 
 	"landmark_ekf/internal/tf"
 	"landmark_ekf/localization"
+	"landmark_ekf/localization/kalman"
 	"landmark_ekf/msgs"
 )
 
@@ -91,7 +92,7 @@ func (m *imu) setYaw(imuFromBase tf.Rotation, baseUp tf.Vector) tf.Vector {
 	if variance := m.orientationVariance[2]; usable(variance, hugeVariance) { // REP 103: about the fixed axes
 		yaw := worldFromIMU.Compose(imuFromBase).Yaw()
 		if m.config.YawOffset != 0 {
-			yaw = math.Remainder(yaw+m.config.YawOffset, 2*math.Pi)
+			yaw = kalman.WrapAngle(yaw + m.config.YawOffset)
 		}
 		m.reading.HasYaw, m.reading.Yaw, m.reading.YawVariance = true, yaw, variance
 	}

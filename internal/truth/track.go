@@ -4,11 +4,11 @@
 package truth
 
 import (
-	"math"
 	"sort"
 	"time"
 
 	"landmark_ekf/localization"
+	"landmark_ekf/localization/kalman"
 )
 
 // maxGap is the longest interval of truth that is interpolated.
@@ -40,7 +40,7 @@ func (t Track) At(stamp localization.Time) (localization.Pose, bool) {
 
 // difference returns a - b along the map's axes, with the yaw wrapped.
 func difference(a, b localization.Pose) localization.Pose {
-	return localization.Pose{X: a.X - b.X, Y: a.Y - b.Y, Yaw: math.Remainder(a.Yaw-b.Yaw, 2*math.Pi)}
+	return localization.Pose{X: a.X - b.X, Y: a.Y - b.Y, Yaw: kalman.WrapAngle(a.Yaw - b.Yaw)}
 }
 
 func seconds(stamp localization.Time) float64 { return time.Duration(stamp).Seconds() }
