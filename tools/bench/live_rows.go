@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"os/exec"
 
-	"landmark_ekf/internal/bench/live"
+	"landmark_ekf/tools/bench/live"
 )
 
 func (b *bench) ros2() ([]row, error) { return liveRows(exec.Command("scripts/ros2-bench")) }

@@ -38,7 +38,7 @@ func TestDocsHoldTheResults(t *testing.T) {
 			page = above + opening + measured + closing + below
 			t.Logf("%s\n%s", table.name, measured)
 		case !agree(recorded, measured):
-			t.Errorf("%s changed. If that is meant, run: go test ./internal/accuracy -update\nrecorded:\n%s\nmeasured:\n%s", table.name, recorded, measured)
+			t.Errorf("%s changed. If that is meant, run: go test ./tools/accuracy -update\nrecorded:\n%s\nmeasured:\n%s", table.name, recorded, measured)
 		}
 	}
 	if *update {

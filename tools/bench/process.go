@@ -14,8 +14,8 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"landmark_ekf/internal/bench/live"
 	"landmark_ekf/internal/sim"
+	"landmark_ekf/tools/bench/live"
 )
 
 func newRandom() *rand.Rand { return rand.New(rand.NewPCG(1, 1)) }

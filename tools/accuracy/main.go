@@ -1,6 +1,6 @@
 // Command accuracy prints the tables of docs/accuracy.md, by replaying the recordings in a data folder.
 //
-//	go run ./internal/accuracy [-only REGEXP] ../shared/data
+//	go run ./tools/accuracy [-only REGEXP] ../shared/data
 //
 // Each folder in truth/ there holds bag/, landmarks.csv, start.json and truth.csv, and field/ holds two ROS 1 bags.
 // Every run goes through the whole node and is repeatable, so the test holds the page against the same tables.

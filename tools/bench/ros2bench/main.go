@@ -1,4 +1,4 @@
-// Command bench measures ekf_node live on ROS 2 beside a node that only echoes its odometry, and prints a
+// Command ros2bench measures ekf_node live on ROS 2 beside a node that only echoes its odometry, and prints a
 // live.Comparison as JSON. Run it through scripts/ros2-bench.
 //
 // The two nodes get the same messages in alternating turns, so that a change in the machine's load falls on both.
@@ -14,8 +14,8 @@ import (
 	"runtime"
 	"time"
 
-	"landmark_ekf/internal/bench/live"
 	"landmark_ekf/internal/ros2/rcl"
+	"landmark_ekf/tools/bench/live"
 )
 
 func main() {

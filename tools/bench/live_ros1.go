@@ -13,12 +13,12 @@ import (
 	"sync"
 	"time"
 
-	"landmark_ekf/internal/bench/live"
 	"landmark_ekf/internal/ros1"
 	"landmark_ekf/internal/ros1/graph"
 	"landmark_ekf/internal/sim"
 	"landmark_ekf/internal/sim/simbag"
 	"landmark_ekf/msgs"
+	"landmark_ekf/tools/bench/live"
 )
 
 const (

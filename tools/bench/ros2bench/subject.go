@@ -11,9 +11,9 @@ import (
 	"strings"
 	"time"
 
-	"landmark_ekf/internal/bench/live"
 	"landmark_ekf/internal/ros2/rcl"
 	"landmark_ekf/msgs"
+	"landmark_ekf/tools/bench/live"
 )
 
 const (
