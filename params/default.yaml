@@ -1,6 +1,6 @@
 # Every parameter of ekf_node, at its default. Most robots need only landmark_map: copy just the lines that you change.
 # A calibration value has a second line, NAME_sigma: the doubt in it before driving, where 0 freezes it.
-# A parameter marked "live" may change while running. The sensors pose and gnss are examples, and are turned off.
+# A parameter marked "live" may change while running. The sensors after landmarks are examples, and are turned off.
 #
 # Written by go generate ./internal/params.
 ekf_node:
@@ -162,10 +162,10 @@ ekf_node:
         # Unit of bearings, or of the gyro's angles. (rad or deg)
         angle_unit: rad
 
-        # Bearings, or the gyro's yaw rate, grow to the right.
+        # Bearings, headings, or the gyro's yaw rate, grow to the right.
         clockwise: false
 
-        # Added to the IMU's absolute yaw to give the heading in the map. (rad; -6.3 to 6.3)
+        # Added to the sensor's absolute yaw to give the heading in the map. (rad; -6.3 to 6.3)
         yaw_offset: 0.0
 
         # Fuse the IMU's orientation as a heading in the map.
@@ -274,7 +274,7 @@ ekf_node:
         # Unit of bearings, or of the gyro's angles. (rad or deg)
         angle_unit: rad
 
-        # Bearings, or the gyro's yaw rate, grow to the right.
+        # Bearings, headings, or the gyro's yaw rate, grow to the right.
         clockwise: false
 
         # Leave out sightings from farther away. 0: no limit. (m; 0 to 100000)

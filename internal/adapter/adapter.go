@@ -39,18 +39,7 @@ func New(kind Kind, config Config, t *msgs.Type, env *Environment, say func(stri
 		return nil, misfit(kind, config, t)
 	}
 	a := &Adapter{config: config, env: env, say: say, said: map[string]bool{}, mounts: newMounts(config.Mount)}
-	switch kind {
-	case Odometry:
-		a.converter = &odometry{Adapter: a}
-	case IMU:
-		a.converter = &imu{Adapter: a}
-	case Pose:
-		a.converter = &poseFix{Adapter: a}
-	case GNSS:
-		a.converter = newGNSS(a)
-	case Landmarks:
-		a.converter = newLandmarks(a, t.Name)
-	}
+	a.converter = kind.spec().converter(a, t.Name)
 	var err error
 	if a.plan, err = msgs.Compile(t, a.converter.bind); err != nil {
 		return nil, err

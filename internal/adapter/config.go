@@ -4,12 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 
 	"landmark_ekf/msgs"
 )
 
-// Config says how to read one sensor's messages.
+// Config says how to read one sensor's messages. The table in kinds.go says which kinds have which parameter.
 type Config struct {
 	Type       string `param:"type" help:"Message type, such as my_msgs/msg/Tags. Empty: that of the topic."`
 	Definition string `param:"definition" path:"true" help:"A .msg file for the type, where neither the bag nor the ROS installation has it."`
@@ -17,21 +16,21 @@ type Config struct {
 	Frame string    `param:"frame" help:"The sensor's frame, where its messages name none or a wrong one."`
 	Mount []float64 `param:"mount" length:"3,6" unit:"m, rad" help:"The sensor's place on the base: [x, y, z] or [x, y, z, roll, pitch, yaw]. Empty: from TF, else from the message."`
 
-	Fields     Fields  `param:"fields" kinds:"landmarks"`
-	Use        string  `param:"use" kinds:"landmarks" choices:"all,range,bearing" help:"Which part of each sighting to fuse."`
-	Axes       string  `param:"axes" kinds:"landmarks" choices:"auto,body,optical" help:"Axes of x, y and z against the mount: body (x forward, z up) or optical (z forward, y down)."`
-	LengthUnit string  `param:"length_unit" kinds:"landmarks" choices:"m,cm,mm" help:"Unit of the sightings' ranges and positions."`
-	AngleUnit  string  `param:"angle_unit" kinds:"landmarks,imu" choices:"rad,deg" help:"Unit of bearings, or of the gyro's angles."`
-	Clockwise  bool    `param:"clockwise" kinds:"landmarks,imu" help:"Bearings, or the gyro's yaw rate, grow to the right."`
-	MaxRange   float64 `param:"max_range" kinds:"landmarks" unit:"m" range:"0,100000" help:"Leave out sightings from farther away. 0: no limit."`
-	OnlyFrame  string  `param:"only_frame" kinds:"landmarks" help:"Read only the sightings in this frame, where cameras share a topic."`
-	IDPrefix   string  `param:"id_prefix" kinds:"landmarks" help:"Text before the id in a tag's frame or name. Empty: those of apriltag_ros and aruco_opencv."`
-	IgnoreIDs  bool    `param:"ignore_ids" kinds:"landmarks" help:"Match sightings to the map by position alone."`
+	Fields     Fields  `param:"fields"`
+	Use        string  `param:"use" choices:"all,range,bearing" help:"Which part of each sighting to fuse."`
+	Axes       string  `param:"axes" choices:"auto,body,optical" help:"Axes of x, y and z against the mount: body (x forward, z up) or optical (z forward, y down)."`
+	LengthUnit string  `param:"length_unit" choices:"m,cm,mm" help:"Unit of the sightings' ranges and positions."`
+	AngleUnit  string  `param:"angle_unit" choices:"rad,deg" help:"Unit of bearings, or of the gyro's angles."`
+	Clockwise  bool    `param:"clockwise" help:"Bearings, headings, or the gyro's yaw rate, grow to the right."`
+	MaxRange   float64 `param:"max_range" unit:"m" range:"0,100000" help:"Leave out sightings from farther away. 0: no limit."`
+	OnlyFrame  string  `param:"only_frame" help:"Read only the sightings in this frame, where cameras share a topic."`
+	IDPrefix   string  `param:"id_prefix" help:"Text before the id in a tag's frame or name. Empty: those of apriltag_ros and aruco_opencv."`
+	IgnoreIDs  bool    `param:"ignore_ids" help:"Match sightings to the map by position alone."`
 
-	YawOffset float64 `param:"yaw_offset" kinds:"imu" unit:"rad" range:"-6.3,6.3" help:"Added to the IMU's absolute yaw to give the heading in the map."`
+	YawOffset float64 `param:"yaw_offset" unit:"rad" range:"-6.3,6.3" help:"Added to the sensor's absolute yaw to give the heading in the map."`
 
-	Datum    []float64 `param:"datum" kinds:"gnss" length:"2,3" unit:"degrees, m" help:"The map's origin: [latitude, longitude], and optionally altitude. Empty: the first fix."`
-	DatumYaw float64   `param:"datum_yaw" kinds:"gnss" unit:"rad" range:"-6.3,6.3" help:"Direction of the map's x axis, counter-clockwise from east."`
+	Datum    []float64 `param:"datum" length:"2,3" unit:"degrees, m" help:"The map's origin: [latitude, longitude], and optionally altitude. Empty: the first fix."`
+	DatumYaw float64   `param:"datum_yaw" unit:"rad" range:"-6.3,6.3" help:"Direction of the map's x axis, counter-clockwise from east."`
 }
 
 // DefaultConfig returns the settings for a sensor that follows the ROS conventions.
@@ -44,8 +43,8 @@ const maxMountOffset = 50 // m
 
 // Validate checks what the tags of the fields cannot say. Its errors start with the parameter's name.
 func (c *Config) Validate(kind Kind) error {
-	if !slices.Contains(Kinds, kind) {
-		return fmt.Errorf("kind %q is not one of %v", kind, Kinds)
+	if !kind.Known() {
+		return fmt.Errorf("kind %q is not one of %v", kind, Kinds())
 	}
 	if n := len(c.Mount); n != 0 && n != 3 && n != 6 {
 		return errors.New("mount must be [x, y, z] or [x, y, z, roll, pitch, yaw]")

@@ -20,6 +20,13 @@ type imu struct {
 	reading localization.IMU
 }
 
+var (
+	imuTypes      = []string{"sensor_msgs/Imu"}
+	imuParameters = []string{"angle_unit", "clockwise", "yaw_offset"}
+)
+
+func newIMU(a *Adapter, _ string) converter { return &imu{Adapter: a} }
+
 func (m *imu) bind(b *msgs.Binder) {
 	m.header.Bind(b.At("header"))
 	m.orientation.Bind(b.At("orientation"))

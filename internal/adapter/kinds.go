@@ -1,17 +1,17 @@
 package adapter
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
-	"landmark_ekf/msgs"
+	"landmark_ekf/localization"
 )
 
-// Kind is what a sensor measures.
+// Kind is the name of a sensor kind, as users write it in a sensor's kind parameter.
+// Code that treats sensors differently asks a kind for its [Role] and never compares names.
 type Kind string
 
-// The sensor kinds.
+// Names for code that builds a sensor of a given kind. A new kind needs none.
 const (
 	Odometry  Kind = "odometry"
 	IMU       Kind = "imu"
@@ -20,56 +20,92 @@ const (
 	GNSS      Kind = "gnss"
 )
 
-// Kinds lists every kind.
-var Kinds = []Kind{Odometry, IMU, Landmarks, Pose, GNSS}
-
-var motionAndFixTypes = map[Kind][]string{
-	Odometry: {"nav_msgs/Odometry", "geometry_msgs/TwistWithCovarianceStamped", "geometry_msgs/TwistStamped"},
-	IMU:      {"sensor_msgs/Imu"},
-	Pose:     {"geometry_msgs/PoseWithCovarianceStamped", "geometry_msgs/PoseStamped", "nav_msgs/Odometry"},
-	GNSS:     {"sensor_msgs/NavSatFix"},
+// kinds has one line for each sensor kind, in the order in which users see them listed.
+var kinds = []kindSpec{
+	{name: Odometry, role: RoleOdometry, model: model(localization.DefaultOdometry), converter: newOdometry, types: odometryTypes, defaultSensor: "odom"},
+	{name: IMU, role: RoleInertial, model: model(localization.DefaultIMU), converter: newIMU, types: imuTypes, defaultSensor: "imu", parameters: imuParameters},
+	{name: Landmarks, role: RoleSightings, model: model(localization.DefaultLandmarks), converter: newDetector, types: detectorTypes(), defaultSensor: "landmarks", parameters: detectorParameters, intermittent: true},
+	{name: Pose, role: RolePosition, model: model(localization.DefaultPose), converter: newPoseSource, types: poseTypes, intermittent: true},
+	{name: GNSS, role: RolePosition, model: model(localization.DefaultGNSS), converter: newReceiver, types: gnssTypes, parameters: gnssParameters},
 }
 
-// Types lists the types that a sensor is known to read, best first, as msgs.Canonical names them.
-func Types(kind Kind, config Config) []string {
-	if config.Type != "" {
-		return []string{msgs.Canonical(config.Type)}
-	}
-	if kind != Landmarks {
-		return motionAndFixTypes[kind]
-	}
-	names := make([]string, len(presets))
-	for i, p := range presets {
-		names[i] = p.name
+// kindSpec is everything that the program outside the estimator knows about a kind.
+type kindSpec struct {
+	name      Kind
+	role      Role
+	model     func() localization.SensorConfig            // the estimator's model, with its defaults
+	converter func(a *Adapter, typeName string) converter // makes readings from messages of one type
+	types     []string                                    // the message types that it reads, best first
+
+	defaultSensor string   // the name of the sensor of this kind that exists without being configured, if one does
+	parameters    []string // its parameters in Config. One that no kind lists belongs to every kind.
+	intermittent  bool     // a healthy sensor may be silent for long
+}
+
+func model[C localization.SensorConfig](defaults func() C) func() localization.SensorConfig {
+	return func() localization.SensorConfig { return defaults() }
+}
+
+// Kinds lists every kind.
+func Kinds() []Kind {
+	names := make([]Kind, len(kinds))
+	for i := range kinds {
+		names[i] = kinds[i].name
 	}
 	return names
 }
 
-// Fits reports whether a sensor reads a type. One whose fields are named reads any type that has them.
-func Fits(kind Kind, config Config, typeName string) bool {
-	if kind == Landmarks && config.Type == "" && (config.Fields != Fields{} || config.Definition != "") {
-		return true
-	}
-	return slices.Contains(Types(kind, config), msgs.Canonical(typeName))
+// KindsWith lists the kinds that have a role.
+func KindsWith(role Role) []Kind {
+	return slices.DeleteFunc(Kinds(), func(k Kind) bool { return k.Role() != role })
 }
 
-// Guessable reports whether a topic may be taken for a sensor by its type alone. Some types that fit more often
-// carry something else: commanded velocities, a particle cloud, moving objects, the robot's own links.
-func Guessable(kind Kind, config Config, typeName string) bool {
-	switch name := msgs.Canonical(typeName); {
-	case config.Type != "":
-	case name == "geometry_msgs/TwistStamped", name == "geometry_msgs/PoseArray", name == "vision_msgs/Detection3DArray", name == tfMessage:
-		return false
+// Alternatives writes kinds for a message, as in "pose or gnss".
+func Alternatives(list []Kind) string {
+	var text strings.Builder
+	for i, kind := range list {
+		switch {
+		case i == 0:
+		case i == len(list)-1:
+			text.WriteString(" or ")
+		default:
+			text.WriteString(", ")
+		}
+		text.WriteString(string(kind))
 	}
-	return slices.Contains(Types(kind, config), msgs.Canonical(typeName))
+	return text.String()
 }
 
-func misfit(kind Kind, config Config, t *msgs.Type) error {
-	switch {
-	case config.Type != "":
-		return fmt.Errorf("the topic has type %s, but the sensor's type is set to %s", t.Name, config.Type)
-	case kind == Landmarks:
-		return errUnnamedFields(t)
+// unknownKind answers for a name that is not in the table.
+var unknownKind kindSpec
+
+func (k Kind) spec() *kindSpec {
+	for i := range kinds {
+		if kinds[i].name == k {
+			return &kinds[i]
+		}
 	}
-	return fmt.Errorf("a sensor of kind %s reads %s, not %s", kind, strings.Join(Types(kind, config), " or "), t.Name)
+	return &unknownKind
+}
+
+// Known reports whether there is such a kind.
+func (k Kind) Known() bool { return k.spec() != &unknownKind }
+
+// Role returns what sensors of this kind contribute to the estimate.
+func (k Kind) Role() Role { return k.spec().role }
+
+// DefaultModel returns a new estimator model with its defaults. The kind must be known.
+func (k Kind) DefaultModel() localization.SensorConfig { return k.spec().model() }
+
+// DefaultSensor returns the name of the sensor of this kind that exists without being configured, or "".
+func (k Kind) DefaultSensor() string { return k.spec().defaultSensor }
+
+// Intermittent reports whether silence is normal: landmarks go out of view, and AMCL publishes only while the robot moves.
+func (k Kind) Intermittent() bool { return k.spec().intermittent }
+
+// HasParameter reports whether a parameter of Config, such as "datum" or "fields.id", applies to this kind.
+func (k Kind) HasParameter(name string) bool {
+	group, _, _ := strings.Cut(name, ".")
+	lists := func(spec kindSpec) bool { return slices.Contains(spec.parameters, group) }
+	return lists(*k.spec()) || !slices.ContainsFunc(kinds, lists)
 }

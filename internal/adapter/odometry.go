@@ -22,6 +22,10 @@ type odometry struct {
 	reading      localization.Odometry
 }
 
+var odometryTypes = []string{"nav_msgs/Odometry", "geometry_msgs/TwistWithCovarianceStamped", "geometry_msgs/TwistStamped"}
+
+func newOdometry(a *Adapter, _ string) converter { return &odometry{Adapter: a} }
+
 func (o *odometry) bind(b *msgs.Binder) {
 	o.header.Bind(b.At("header"))
 	if o.typeHasPose = b.Has("pose"); o.typeHasPose {

@@ -39,11 +39,16 @@ func (w *Watcher) Findings(playback *replay.Playback, set *params.Set) []Finding
 			}
 		}
 	}
-	// Each kind is judged against those before it.
-	each(adapter.Odometry, x.examineOdometry)
-	each(adapter.IMU, x.examineGyro)
-	each(adapter.Landmarks, x.examineSightings)
-	for _, kind := range adapter.Kinds {
+	// Each kind is judged against those before it in the table.
+	byRole := map[adapter.Role]func(sensor int){
+		adapter.RoleOdometry: x.examineOdometry, adapter.RoleInertial: x.examineGyro, adapter.RoleSightings: x.examineSightings,
+	}
+	for _, kind := range adapter.Kinds() {
+		if examine := byRole[kind.Role()]; examine != nil {
+			each(kind, examine)
+		}
+	}
+	for _, kind := range adapter.Kinds() {
 		each(kind, x.examineTiming)
 	}
 	x.notices()
@@ -52,7 +57,7 @@ func (w *Watcher) Findings(playback *replay.Playback, set *params.Set) []Finding
 		x.examineSuspects()
 		x.examineView()
 	}
-	for _, kind := range adapter.Kinds {
+	for _, kind := range adapter.Kinds() {
 		if Count(x.findings, Error) == 0 {
 			each(kind, x.examineRefusals)
 		}

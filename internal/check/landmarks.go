@@ -48,7 +48,7 @@ func (x *examination) examineIDs() {
 	known, all, unknown := x.set.Setup.Estimator.Map, 0, 0
 	for i, stats := range x.stats {
 		count := x.record(i).sightings.count
-		if all, unknown = all+count, unknown+stats.Verdicts[localization.NotInMap]; known == nil && count > 0 && x.firstNamed(adapter.Landmarks) < 0 {
+		if all, unknown = all+count, unknown+stats.Verdicts[localization.NotInMap]; known == nil && count > 0 && x.firstNamed(adapter.RoleSightings) < 0 {
 			x.noMap(i, "It makes "+counted(count, "sighting"))
 		}
 	}

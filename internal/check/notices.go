@@ -90,7 +90,7 @@ func (x *examination) mountNotices(sensor int) {
 	if aboutNoPlace.MatchString(assumed) {
 		f.Remedy = "That is right if its readings are relative to the base, and it can be told so. If not, name the sensor's own frame, or state its mount."
 		f.Changes = x.changeSensor(sensor, "frame", x.playback.Node.Frames().Base)
-	} else if x.set.Setup.Sensors[sensor].Kind == adapter.Landmarks {
+	} else if x.set.Setup.Sensors[sensor].Kind.Role() == adapter.RoleSightings {
 		f.Severity = Error
 	}
 	x.blame(sensor, f)
@@ -121,7 +121,7 @@ func (x *examination) topicFinding(n node.Notice) Finding {
 		return Finding{Severity: Note, Fault: MissingTopic, Title: fmt.Sprintf("Sensor %s reads %s here, which a live node must be told", sensor.Name, source.Name),
 			Changes: x.changeSensor(n.Sensor, "topic", source.Name)}
 	}
-	if f.Title = fmt.Sprintf("Sensor %s has no topic that it can read", sensor.Name); !sensor.Default || sensor.Kind != adapter.IMU {
+	if f.Title = fmt.Sprintf("Sensor %s has no topic that it can read", sensor.Name); !sensor.Default || sensor.Kind.Role() != adapter.RoleInertial {
 		f.Severity = Error
 	}
 	topics := x.playback.Bag.Topics()

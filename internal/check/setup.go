@@ -30,9 +30,9 @@ func (q *inquiry) setup() {
 
 func (q *inquiry) sensorList() {
 	setup := &q.set.Setup
-	kinds, readers := map[adapter.Kind]bool{}, map[string]int{}
+	roles, readers := map[adapter.Role]bool{}, map[string]int{}
 	for i, s := range setup.Sensors {
-		kinds[s.Kind] = true
+		roles[s.Kind.Role()] = true
 		topic := q.set.Names.Resolve(s.Topic)
 		source := fmt.Sprint(s.Kind, topic, s.Adapter.OnlyFrame, s.Adapter.IDPrefix, s.Adapter.Fields, s.Adapter.Use)
 		if first, taken := readers[source]; taken {
@@ -41,23 +41,23 @@ func (q *inquiry) sensorList() {
 		}
 		readers[source] = i
 	}
-	if !kinds[adapter.Odometry] && !kinds[adapter.IMU] {
+	if !roles[adapter.RoleOdometry] && !roles[adapter.RoleInertial] {
 		q.add(Finding{Severity: Warning, Fault: BadParameters, Title: "No sensor measures the robot's motion",
 			Evidence: "Every odometry and IMU sensor is turned off, so the pose can only jump from fix to fix.", Remedy: "Enable a sensor of kind odometry."})
 	}
-	switch named := q.firstNamed(adapter.Landmarks); {
+	switch named := q.firstNamed(adapter.RoleSightings); {
 	case setup.Estimator.Map == nil && named >= 0:
 		q.noMap(named, "It is set up to see landmarks")
-	case setup.Estimator.Map != nil && !kinds[adapter.Landmarks]:
+	case setup.Estimator.Map != nil && !roles[adapter.RoleSightings]:
 		q.add(Finding{Severity: Warning, Fault: BadParameters, Title: "The landmark map is not used",
 			Evidence: "Every sensor of kind landmarks is turned off.", Remedy: "Enable one, or remove landmark_map."})
 	}
 }
 
-// firstNamed returns the first sensor of a kind that the user has set up, or -1.
-func (q *inquiry) firstNamed(kind adapter.Kind) int {
+// firstNamed returns the first sensor with a role that the user has set up, or -1.
+func (q *inquiry) firstNamed(role adapter.Role) int {
 	for i, s := range q.set.Setup.Sensors {
-		if s.Kind == kind && !s.Default {
+		if s.Kind.Role() == role && !s.Default {
 			return i
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 
-	"landmark_ekf/internal/adapter"
 	"landmark_ekf/internal/node"
 	"landmark_ekf/internal/params"
 )
@@ -70,7 +69,7 @@ func (x *examination) examineTiming(sensor int) {
 		x.blame(sensor, late)
 	}
 	// Landmarks and fixes come and go with the view. A motion sensor should not.
-	if kind := x.set.Setup.Sensors[sensor].Kind; r.gaps > 0 && (kind == adapter.Odometry || kind == adapter.IMU) {
+	if r.gaps > 0 && x.set.Setup.Sensors[sensor].Kind.Role().IsMotion() {
 		x.blame(sensor, Finding{Severity: Warning, Fault: Gaps, Title: fmt.Sprintf("Sensor %s has gaps", name),
 			Evidence: fmt.Sprintf("It is silent for %.1f s in all, in %s. The longest is %.1f s, from %.1f s into the run.", r.gapped, counted(r.gaps, "gap"), r.longest, r.longestAt),
 			Remedy:   "Look for a driver that restarts, or a link that drops messages."})

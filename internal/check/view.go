@@ -49,10 +49,10 @@ func (v *viewRecord) drive(t, step float64) {
 func (x *examination) examineView() {
 	sightings, listens := 0, false
 	for i, sensor := range x.set.Setup.Sensors {
-		if (sensor.Kind == adapter.Pose || sensor.Kind == adapter.GNSS) && x.stats[i].Used > 0 {
+		if sensor.Kind.Role() == adapter.RolePosition && x.stats[i].Used > 0 {
 			return
 		}
-		sightings, listens = sightings+x.record(i).sightings.count, listens || sensor.Kind == adapter.Landmarks
+		sightings, listens = sightings+x.record(i).sightings.count, listens || sensor.Kind.Role() == adapter.RoleSightings
 	}
 	v := &x.view
 	if x.set.Setup.Estimator.Map == nil || !listens || sightings > 0 && (v.driving < viewMemory || v.starved < v.driving/2) {

@@ -3,6 +3,7 @@ package node
 import (
 	"fmt"
 
+	"landmark_ekf/internal/adapter"
 	"landmark_ekf/localization"
 )
 
@@ -39,7 +40,7 @@ func (n *Node) reset() (bool, string) {
 
 func (n *Node) relocalize() (bool, string) {
 	if !n.estimator.Global() {
-		return false, "there is nothing to find the pose by: set landmark_map, or add a sensor of kind pose or gnss"
+		return false, "there is nothing to find the pose by: set landmark_map, or add a sensor of kind " + adapter.Alternatives(adapter.KindsWith(adapter.RolePosition))
 	}
 	n.estimator.Relocalize()
 	n.showState()

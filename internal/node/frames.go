@@ -36,7 +36,7 @@ func (g *naming) open() { g.isOpen, g.opened = true, g.opened || !g.isOpen }
 // firstOdometry returns the odometry with the best claim among those that are connected.
 func (n *Node) firstOdometry() *sensor {
 	for _, s := range n.ranked {
-		if s.Kind == adapter.Odometry && s.adapter != nil {
+		if s.role == adapter.RoleOdometry && s.adapter != nil {
 			return s
 		}
 	}
@@ -53,7 +53,7 @@ func (n *Node) awaitsOdometry(s *sensor) bool {
 }
 
 func (n *Node) mayName(s *sensor) bool {
-	return s.Kind == adapter.Odometry && (n.naming.source == nil || s.rank < n.naming.source.rank)
+	return s.role == adapter.RoleOdometry && (n.naming.source == nil || s.rank < n.naming.source.rank)
 }
 
 // offerBase hides a base frame that was only assumed from an odometry that is about to name the real one.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"landmark_ekf/internal/adapter"
 	"landmark_ekf/internal/tf"
 	"landmark_ekf/localization"
 	"landmark_ekf/msgs"
@@ -29,7 +30,8 @@ func (n *Node) readInitialPose(m *msgs.PoseWithCovarianceStamped) (localization.
 	mapFromFrame, err := n.placeInMap(tf.Name(m.Header.Frame))
 	switch {
 	case !n.estimator.Global():
-		err = fmt.Errorf("poses are in the odometry frame %q, because there is no landmark_map and no sensor of kind pose or gnss", n.naming.Odom)
+		err = fmt.Errorf("poses are in the odometry frame %q, because there is no landmark_map and no sensor of kind %s",
+			n.naming.Odom, adapter.Alternatives(adapter.KindsWith(adapter.RolePosition)))
 	case !ok:
 		err = errors.New("its pose is not finite or its quaternion is zero")
 	}

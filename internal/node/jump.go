@@ -75,7 +75,7 @@ func (n *Node) mayFound(s *sensor) bool {
 	switch {
 	case !n.knowsClock() || n.agreesWithClock(run.last):
 		return true
-	case s.Kind != adapter.Odometry && n.firstOdometry() != nil:
+	case s.role != adapter.RoleOdometry && n.firstOdometry() != nil:
 		return false
 	}
 	// One transform from the future would make every TF listener drop the true ones.
@@ -86,7 +86,7 @@ func (n *Node) mayFound(s *sensor) bool {
 func (n *Node) countVotes(run *strayRun) (ballot int) {
 	for _, s := range n.sensors {
 		votes := sensorVotes
-		if s.Kind == adapter.Odometry {
+		if s.role == adapter.RoleOdometry {
 			votes = odometryVotes
 		}
 		switch t := &s.timing; {

@@ -109,7 +109,7 @@ func (n *Node) awaited() string {
 	}
 	var topics []string
 	for _, s := range n.ranked {
-		if s.Kind == adapter.Odometry || n.ranked[0].Kind != adapter.Odometry {
+		if s.role == adapter.RoleOdometry || n.ranked[0].role != adapter.RoleOdometry {
 			topics = append(topics, n.shown(s.Topic))
 		}
 	}
@@ -146,7 +146,7 @@ func (n *Node) findEdgeProblems(list *problems) {
 	if n.line.newest.Sub(n.line.first) < startupGrace {
 		return
 	}
-	if found, ok := n.tree.Lookup(g.Odom, g.Base, n.line.newest); !ok || found.Gap.Abs() > rivalLife && n.line.keeper.Kind == adapter.Odometry {
+	if found, ok := n.tree.Lookup(g.Odom, g.Base, n.line.newest); !ok || found.Gap.Abs() > rivalLife && n.line.keeper.role == adapter.RoleOdometry {
 		list.add(Warning, CodeEdgeMissing, "", "nobody publishes the transform from %.80q to %.80q: have the base's driver do so, or set publish_odom_tf to true", g.Odom, g.Base)
 	}
 }

@@ -15,6 +15,7 @@ import (
 type sensor struct {
 	Sensor
 	index, rank int
+	role        adapter.Role
 	adapter     *adapter.Adapter // of the last Connect
 	emit        adapter.Emit
 	onTF        bool     // most messages on its topic are not its own
@@ -40,17 +41,17 @@ type parcel struct {
 const maxNotes = 16
 
 func (n *Node) newSensor(index int, config Sensor) *sensor {
-	s := &sensor{Sensor: config, index: index}
+	s := &sensor{Sensor: config, index: index, role: config.Kind.Role()}
 	s.emit = func(stamp Time, reading localization.Reading) { n.take(s, stamp, reading) }
 	return s
 }
 
 // claim orders the kinds by how well they drive the output. It is 0 for those that do not measure motion.
 func (s *sensor) claim() int {
-	switch s.Kind {
-	case adapter.Odometry:
+	switch s.role {
+	case adapter.RoleOdometry:
 		return 2
-	case adapter.IMU:
+	case adapter.RoleInertial:
 		return 1
 	}
 	return 0
@@ -121,7 +122,7 @@ func (n *Node) deliver(s *sensor, stamp Time) {
 // take receives one reading of the current message.
 func (n *Node) take(s *sensor, stamp Time, reading localization.Reading) {
 	s.current.readings++
-	namesFrames := s.Kind == adapter.Odometry && n.hearFrames(s)
+	namesFrames := s.role == adapter.RoleOdometry && n.hearFrames(s)
 	if refusal := n.judgeStamp(s, stamp); refusal != "" {
 		s.current.refusal = refusal
 		return

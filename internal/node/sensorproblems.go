@@ -38,7 +38,7 @@ func (n *Node) findSensorProblems(s *sensor, list *problems) {
 
 	// Landmarks go out of view, and some sources of poses speak only while the robot moves.
 	if silence := n.clock.since(t.heard.at); silence > max(shortSilence, n.patience(s)) {
-		if s.Kind != adapter.Landmarks && s.Kind != adapter.Pose && s.backlog.isEmpty() {
+		if !s.Kind.Intermittent() && s.backlog.isEmpty() {
 			add(CodeSilent, "stopped", "nothing has come on the topic %s for %s", n.shown(s.Topic), span(silence))
 		}
 		return
@@ -80,12 +80,12 @@ func (n *Node) isMissed(s *sensor) bool {
 	if !s.Default {
 		return true
 	}
-	if n.line.keeper == nil || s.Kind == adapter.IMU || s.Kind == adapter.Landmarks && n.landmarks == nil ||
+	if n.line.keeper == nil || s.role == adapter.RoleInertial || s.role == adapter.RoleSightings && n.landmarks == nil ||
 		n.line.newest.Sub(n.line.first) < defaultGrace {
 		return false
 	}
 	return !slices.ContainsFunc(n.sensors, func(other *sensor) bool {
-		return other.tally.messages > 0 && (other.Kind == s.Kind || other.Kind == adapter.Pose || other.Kind == adapter.GNSS)
+		return other.tally.messages > 0 && (other.role == s.role || other.role == adapter.RolePosition)
 	})
 }
 

@@ -26,36 +26,23 @@ type Sensor struct {
 
 // NewSensor returns a sensor with the defaults of its kind, on a topic of its own name.
 func NewSensor(name string, kind adapter.Kind) (Sensor, error) {
-	sensor := Sensor{Name: name, Kind: kind, Topic: name, Adapter: adapter.DefaultConfig()}
-	switch kind {
-	case adapter.Odometry:
-		sensor.Model = localization.DefaultOdometry()
-	case adapter.IMU:
-		sensor.Model = localization.DefaultIMU()
-	case adapter.Landmarks:
-		sensor.Model = localization.DefaultLandmarks()
-	case adapter.Pose:
-		sensor.Model = localization.DefaultPose()
-	case adapter.GNSS:
-		sensor.Model = localization.DefaultGNSS()
-	default:
-		return Sensor{}, fmt.Errorf("sensor %s has the kind %q: use odometry, imu, landmarks, pose or gnss", name, kind)
+	if !kind.Known() {
+		return Sensor{}, fmt.Errorf("sensor %s has the kind %q: use %s", name, kind, adapter.Alternatives(adapter.Kinds()))
 	}
-	return sensor, nil
+	return Sensor{Name: name, Kind: kind, Topic: name, Adapter: adapter.DefaultConfig(), Model: kind.DefaultModel()}, nil
 }
 
 // DefaultSetup returns the set-up of a node that was given no parameters.
 func DefaultSetup() Setup {
-	standard := func(name string, kind adapter.Kind) Sensor {
-		sensor, _ := NewSensor(name, kind) // the kinds are known
-		sensor.Default = true
-		return sensor
+	setup := Setup{Estimator: localization.DefaultConfig(), Node: DefaultConfig()}
+	for _, kind := range adapter.Kinds() {
+		if name := kind.DefaultSensor(); name != "" {
+			sensor, _ := NewSensor(name, kind) // the kind is known
+			sensor.Default = true
+			setup.Sensors = append(setup.Sensors, sensor)
+		}
 	}
-	return Setup{
-		Estimator: localization.DefaultConfig(),
-		Node:      DefaultConfig(),
-		Sensors:   []Sensor{standard("odom", adapter.Odometry), standard("imu", adapter.IMU), standard("landmarks", adapter.Landmarks)},
-	}
+	return setup
 }
 
 // EstimatorConfig returns the estimator's configuration with the sensors filled in, as New, Smooth and Survey need it.

@@ -36,9 +36,9 @@ type general struct {
 	UseSimTime  bool      `param:"use_sim_time" help:"Take the time from /clock."`
 }
 
-// identity holds the parameters that every sensor has.
+// identity holds the parameters that every sensor has. Kind comes first, and gets its choices from the table of kinds.
 type identity struct {
-	Kind    string `param:"kind" choices:"odometry,imu,landmarks,pose,gnss" help:"What the sensor measures."`
+	Kind    string `param:"kind" help:"What the sensor measures."`
 	Topic   string `param:"topic" help:"Topic to subscribe to, before remaps."`
 	Enabled bool   `param:"enabled" help:"Use this sensor."`
 }
@@ -53,7 +53,14 @@ type draftSensor struct {
 func (d *draftSensor) declare() []Parameter {
 	prefix, kind := SensorParameter(d.Name, ""), string(d.Kind)
 	d.identity = identity{Kind: kind, Topic: d.Topic, Enabled: true}
-	return slices.Concat(declare(prefix, kind, &d.identity), declare(prefix, kind, &d.Adapter), declare(prefix, kind, d.Model))
+	common := declare(prefix, kind, &d.identity)
+	for _, choice := range adapter.Kinds() {
+		common[0].Choices = append(common[0].Choices, string(choice))
+	}
+	reading := slices.DeleteFunc(declare(prefix, kind, &d.Adapter), func(p Parameter) bool {
+		return !d.Kind.HasParameter(strings.TrimPrefix(p.Name, prefix))
+	})
+	return slices.Concat(common, reading, declare(prefix, kind, d.Model))
 }
 
 // build makes the Setup, all but its map, from the entries.
@@ -132,18 +139,18 @@ func (s *Set) draftSensors(defaults []node.Sensor) ([]*draftSensor, error) {
 // takeKind gives the sensor the defaults of the kind in an entry, if there is one.
 func (d *draftSensor) takeKind(given entry, defaults []node.Sensor) (err error) {
 	kind, origin := d.Kind, d.origin
-	switch {
+	switch named := adapter.Kind(d.Name); {
 	case given.value != nil:
 		kind, origin = adapter.Kind(strings.ToLower(given.value.Value)), given.origin
-	case kind == "" && (d.Name == string(adapter.Pose) || d.Name == string(adapter.GNSS)):
-		kind = adapter.Kind(d.Name)
+	case kind == "" && named.Known() && named.DefaultSensor() == "":
+		kind = named
 	case kind == "":
 		var names []string
 		for _, sensor := range defaults {
 			names = append(names, sensor.Name)
 		}
-		return fmt.Errorf("%s: the sensor %s needs a kind: odometry, imu, landmarks, pose or gnss. Or did you mean the default sensor %s?",
-			origin, d.Name, Nearest(d.Name, names))
+		return fmt.Errorf("%s: the sensor %s needs a kind: %s. Or did you mean the default sensor %s?",
+			origin, d.Name, adapter.Alternatives(adapter.Kinds()), Nearest(d.Name, names))
 	}
 	if kind == d.Kind && kind != "" {
 		return nil

@@ -90,7 +90,7 @@ func Length(d time.Duration) string {
 
 // Used words how much of a sensor was used. Landmark sensors count sightings, of which a message holds several.
 func (p *Playback) Used(sensor, count int) string {
-	if p.Setup.Sensors[sensor].Kind == adapter.Landmarks {
+	if p.Setup.Sensors[sensor].Kind.Role() == adapter.RoleSightings {
 		return fmt.Sprintf("%d sightings", count)
 	}
 	return strconv.Itoa(count)

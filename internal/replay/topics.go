@@ -57,13 +57,13 @@ func (p *Playback) chooseSources() error {
 				"the bag has no %s, so sensor %s reads %s, its only topic of a fitting type", name, sensor.Name, fitting[0].Name)})
 			continue
 		}
-		mapped := sensor.Kind == adapter.Landmarks && p.Setup.Estimator.Map != nil && p.countKind(sensor.Kind) == 1
+		mapped := sensor.Kind.Role() == adapter.RoleSightings && p.Setup.Estimator.Map != nil && p.countRole(sensor.Kind.Role()) == 1
 		if free && sensor.Default && len(fitting) == 0 && !mapped {
 			continue
 		}
 		text := fmt.Sprintf("sensor %s reads %s, but the bag has no messages there%s", sensor.Name, name, p.alternatives(sensor))
 		// To pick one would be a guess, and to go on with none would give a trajectory of no use.
-		vital := free && len(fitting) > 1 && (mapped || sensor.Kind == adapter.Odometry && p.countKind(sensor.Kind) == 1)
+		vital := free && len(fitting) > 1 && (mapped || sensor.Kind.Role() == adapter.RoleOdometry && p.countRole(sensor.Kind.Role()) == 1)
 		if err := p.fault(i, CodeTopicMissing, text, vital); err != nil {
 			return err
 		}
@@ -179,9 +179,9 @@ func (p *Playback) fitting(sensor node.Sensor, fits func(adapter.Kind, adapter.C
 	return topics
 }
 
-func (p *Playback) countKind(kind adapter.Kind) (count int) {
+func (p *Playback) countRole(role adapter.Role) (count int) {
 	for _, sensor := range p.Setup.Sensors {
-		if sensor.Kind == kind {
+		if sensor.Kind.Role() == role {
 			count++
 		}
 	}
@@ -199,7 +199,7 @@ func (p *Playback) alternatives(sensor node.Sensor) string {
 		return "; choose a topic that fits with " + list(fitting, " or ", func(topic *bag.Topic) string {
 			return fmt.Sprintf("-r %s:=%s", sensor.Topic, rooted(topic.Name))
 		})
-	case sensor.Kind == adapter.Landmarks && p.find("/tf") != nil:
+	case sensor.Kind.Role() == adapter.RoleSightings && p.find("/tf") != nil:
 		return fmt.Sprintf("; if tags are frames on /tf, add -p sensors.%s.topic:=/tf, and for a type of your own set its topic and fields", sensor.Name)
 	}
 	return fmt.Sprintf("; no other topic has a type that it knows: to do without it, add -p sensors.%s.enabled:=false", sensor.Name)

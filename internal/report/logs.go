@@ -60,11 +60,11 @@ var (
 )
 
 // rowsOf names the rows of an update. An IMU's is its absolute yaw.
-func rowsOf(kind adapter.Kind, update *localization.Update) []quantity {
+func rowsOf(role adapter.Role, update *localization.Update) []quantity {
 	switch {
-	case update.Rows == 0, kind == adapter.Odometry:
+	case update.Rows == 0, role == adapter.RoleOdometry:
 		return nil
-	case kind == adapter.IMU:
+	case role == adapter.RoleInertial, role == adapter.RoleHeading:
 		return fixRows[2:]
 	case !update.IsSighting:
 		return fixRows[:update.Rows]
@@ -82,8 +82,8 @@ type channel struct {
 	moments         // of those used, in the unit
 }
 
-func (s *sensorLog) addInnovations(at float64, kind adapter.Kind, update *localization.Update) {
-	for row, q := range rowsOf(kind, update) {
+func (s *sensorLog) addInnovations(at float64, role adapter.Role, update *localization.Update) {
+	for row, q := range rowsOf(role, update) {
 		i := slices.IndexFunc(s.channels, func(c *channel) bool { return c.quantity == q })
 		if i < 0 {
 			i, s.channels = len(s.channels), append(s.channels, &channel{quantity: q})
@@ -114,7 +114,7 @@ func (l *landmarkLog) add(update *localization.Update) {
 	} else if l.refused++; update.Verdict != localization.Suspected {
 		return
 	}
-	for row, q := range rowsOf(adapter.Landmarks, update) {
+	for row, q := range rowsOf(adapter.RoleSightings, update) {
 		if q == sightingRows[0] {
 			l.ranges.add(update.Innovation[row])
 		} else {

@@ -153,7 +153,7 @@ func (r *Recorder) plots(smoothed bool) plots {
 func (r *Recorder) lane(sensor int) sensorLane {
 	log, setup := &r.sensors[sensor], r.playback.Setup.Sensors[sensor]
 	lane := sensorLane{setup.Name, log.messages.first, log.messages.last, log.messages.gaps(r.now()), [][2]float64{}, pointColumns(log.delays, 4)}
-	if setup.Kind == adapter.Landmarks {
+	if setup.Kind.Role() == adapter.RoleSightings {
 		if lane.Blind = log.sightings.gaps(lane.Last); log.sightings.first > lane.First+briefestGap {
 			lane.Blind = append(lane.Blind, [2]float64{lane.First, log.sightings.first})
 		}

@@ -194,7 +194,7 @@ func (r *Recorder) addUpdate(update *localization.Update) {
 	if update.Verdict == localization.Repeated || update.Verdict == localization.Searching {
 		return
 	}
-	r.sensors[update.Sensor].addInnovations(r.now(), r.playback.Setup.Sensors[update.Sensor].Kind, update)
+	r.sensors[update.Sensor].addInnovations(r.now(), r.playback.Setup.Sensors[update.Sensor].Kind.Role(), update)
 	if !update.IsSighting {
 		return
 	}

@@ -120,7 +120,7 @@ func (r *Recorder) tellStory(v *verdict, outcome *replay.Outcome) {
 
 func (r *Recorder) sightings() (used, all int) {
 	for i, stats := range r.playback.Node.Stats() {
-		if r.playback.Setup.Sensors[i].Kind != adapter.Landmarks {
+		if r.playback.Setup.Sensors[i].Kind.Role() != adapter.RoleSightings {
 			continue
 		}
 		used += stats.Used

@@ -62,7 +62,7 @@ func Open(path string, setup node.Setup, options Options) (*Survey, error) {
 // log passes on what concerns the survey. That the node cannot localize on a map that is missing or wrong does not.
 func (s *Survey) log(notice node.Notice) {
 	aboutSightings := notice.Code == node.CodeRefused && s.sighted &&
-		notice.Sensor != node.NoSensor && s.Playback.Setup.Sensors[notice.Sensor].Kind == adapter.Landmarks
+		notice.Sensor != node.NoSensor && s.Playback.Setup.Sensors[notice.Sensor].Kind.Role() == adapter.RoleSightings
 	if s.options.Replay.Log != nil && !aboutSightings && notice.Code != node.CodeState && notice.Code != node.CodeEdgeConflict {
 		s.options.Replay.Log(notice)
 	}
@@ -159,10 +159,10 @@ func hasSightings(m localization.Measurement) bool {
 	return ok && len(sightings.List) > 0
 }
 
-// fixSensor names a pose or GNSS sensor that spoke, if any did.
+// fixSensor names a sensor that gave a position in the map, if any did.
 func (s *Survey) fixSensor() string {
 	for _, m := range s.longest.measurements {
-		if sensor := &s.Playback.Setup.Sensors[m.Sensor]; sensor.Kind == adapter.Pose || sensor.Kind == adapter.GNSS {
+		if sensor := &s.Playback.Setup.Sensors[m.Sensor]; sensor.Kind.Role() == adapter.RolePosition {
 			return sensor.Name
 		}
 	}

@@ -23,7 +23,7 @@ const (
 	honesty = 0.5
 )
 
-// subject is what a test is about: a sensor's positions, or its bearings where it gives nothing else.
+// subject is what a test is about: a sensor's positions, or its angles where it gives nothing else.
 type subject struct {
 	sensor int
 	unit   string
@@ -49,8 +49,7 @@ func predict(set *params.Set, s *stretch) (predictions, error) {
 			return nil, err
 		}
 		for _, m := range s.Drive {
-			switch m.Reading.(type) {
-			case *localization.Sightings, *localization.PoseFix, *localization.PositionFix:
+			if !set.Setup.Sensors[m.Sensor].Kind.Role().IsMotion() {
 				window := int(m.Stamp.Sub(s.Drive[0].Stamp) / blindFor)
 				m.Withheld = window > 0 && window%2 == turn // the first finds the pose
 			}
@@ -66,6 +65,8 @@ func (p predictions) add(u *localization.Update) {
 	}
 	about, size := subject{u.Sensor, "m"}, math.Abs(u.Innovation[0])
 	switch {
+	case !u.IsSighting && u.Rows == 1: // a yaw
+		about.unit = "rad"
 	case !u.IsSighting:
 		size = math.Hypot(size, u.Innovation[1])
 	case !u.Sighting.HasRange:

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"text/template"
 
+	"landmark_ekf/internal/adapter"
 	"landmark_ekf/internal/params"
 )
 
@@ -20,7 +21,7 @@ var page string
 
 const header = `Every parameter of ekf_node, at its default. Most robots need only landmark_map: copy just the lines that you change.
 A calibration value has a second line, NAME_sigma: the doubt in it before driving, where 0 freezes it.
-A parameter marked "live" may change while running. The sensors pose and gnss are examples, and are turned off.
+A parameter marked "live" may change while running. The sensors after landmarks are examples, and are turned off.
 
 Written by go generate ./internal/params.
 `
@@ -39,7 +40,13 @@ func main() {
 
 // render returns each file's text by its path in the repository.
 func render() (map[string][]byte, error) {
-	set, err := params.Load(params.Arguments{Sources: []params.Source{{Assignment: "sensors:={pose: {enabled: false}, gnss: {enabled: false}}"}}})
+	var examples []params.Source // one sensor of each kind that has no default sensor
+	for _, kind := range adapter.Kinds() {
+		if kind.DefaultSensor() == "" {
+			examples = append(examples, params.Source{Assignment: params.SensorParameter(string(kind), "enabled") + ":=false"})
+		}
+	}
+	set, err := params.Load(params.Arguments{Sources: examples})
 	if err != nil {
 		return nil, err
 	}
