@@ -64,7 +64,7 @@ ekf_node:
 
     sensors:
       odom:
-        # What the sensor measures. (odometry, imu, landmarks, pose or gnss)
+        # What the sensor measures. (odometry, imu, landmarks, pose, gnss or heading)
         kind: odometry
 
         # Topic to subscribe to, before remaps.
@@ -138,7 +138,7 @@ ekf_node:
         lead_sigma: 0.01
 
       imu:
-        # What the sensor measures. (odometry, imu, landmarks, pose or gnss)
+        # What the sensor measures. (odometry, imu, landmarks, pose, gnss or heading)
         kind: imu
 
         # Topic to subscribe to, before remaps.
@@ -193,7 +193,7 @@ ekf_node:
         acceleration_bias_sigma: 0.3
 
       landmarks:
-        # What the sensor measures. (odometry, imu, landmarks, pose or gnss)
+        # What the sensor measures. (odometry, imu, landmarks, pose, gnss or heading)
         kind: landmarks
 
         # Topic to subscribe to, before remaps.
@@ -371,7 +371,7 @@ ekf_node:
         time_offset_sigma: 0.06
 
       pose:
-        # What the sensor measures. (odometry, imu, landmarks, pose or gnss)
+        # What the sensor measures. (odometry, imu, landmarks, pose, gnss or heading)
         kind: pose
 
         # Topic to subscribe to, before remaps.
@@ -415,7 +415,7 @@ ekf_node:
         yaw_noise: 0.015
 
       gnss:
-        # What the sensor measures. (odometry, imu, landmarks, pose or gnss)
+        # What the sensor measures. (odometry, imu, landmarks, pose, gnss or heading)
         kind: gnss
 
         # Topic to subscribe to, before remaps.
@@ -460,3 +460,34 @@ ekf_node:
         # A message's stamp less the instant that it shows. (s; -2 to 2)
         time_offset: 0.0
         time_offset_sigma: 0.1
+
+      heading:
+        # What the sensor measures. (odometry, imu, landmarks, pose, gnss or heading)
+        kind: heading
+
+        # Topic to subscribe to, before remaps.
+        topic: heading
+
+        # Use this sensor.
+        enabled: false
+
+        # Message type, such as my_msgs/msg/Tags. Empty: that of the topic.
+        # type: ""
+
+        # A .msg file for the type, where neither the bag nor the ROS installation has it.
+        # definition: ""
+
+        # The sensor's frame, where its messages name none or a wrong one.
+        # frame: ""
+
+        # The sensor's place on the base: [x, y, z] or [x, y, z, roll, pitch, yaw]. Empty: from TF, else from the message. (m, rad; 3 or 6 entries)
+        # mount: []
+
+        # Bearings, headings, or the gyro's yaw rate, grow to the right.
+        clockwise: false
+
+        # Added to the sensor's absolute yaw to give the heading in the map. (rad; -6.3 to 6.3)
+        yaw_offset: 0.0
+
+        # Error of a heading whose message states none. (rad; 0.000001 to 10; live)
+        yaw_noise: 0.05

@@ -33,6 +33,7 @@ var samples = []sample{
 	{adapter.Landmarks, "tf2_msgs/TFMessage", transform(0, "lens", "tag36h11:7", tf.Vector{Z: 2}).with(transform(1, "odom", "base", tf.Vector{}))},
 	{adapter.Pose, "nav_msgs/Odometry", located.with(values{"child_frame_id": "laser"})},
 	{adapter.GNSS, "sensor_msgs/NavSatFix", fixAt(45, 7)},
+	{"heading", quaternionStamped, facing("laser", tf.FromYaw(1))},
 }
 
 func (s sample) mounted(t testing.TB) (*rig, []byte) {

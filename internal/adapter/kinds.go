@@ -27,6 +27,7 @@ var kinds = []kindSpec{
 	{name: Landmarks, role: RoleSightings, model: model(localization.DefaultLandmarks), converter: newDetector, types: detectorTypes(), defaultSensor: "landmarks", parameters: detectorParameters, intermittent: true},
 	{name: Pose, role: RolePosition, model: model(localization.DefaultPose), converter: newPoseSource, types: poseTypes, intermittent: true},
 	{name: GNSS, role: RolePosition, model: model(localization.DefaultGNSS), converter: newReceiver, types: gnssTypes, parameters: gnssParameters},
+	{name: "heading", role: RoleHeading, model: model(localization.DefaultHeading), converter: newHeading, types: headingTypes, parameters: headingParameters},
 }
 
 // kindSpec is everything that the program outside the estimator knows about a kind.
