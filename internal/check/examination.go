@@ -41,7 +41,8 @@ func (w *Watcher) Findings(playback *replay.Playback, set *params.Set) []Finding
 	}
 	// Each kind is judged against those before it in the table.
 	byRole := map[adapter.Role]func(sensor int){
-		adapter.RoleOdometry: x.examineOdometry, adapter.RoleInertial: x.examineGyro, adapter.RoleSightings: x.examineSightings,
+		adapter.RoleOdometry: x.examineOdometry, adapter.RoleInertial: x.examineGyro,
+		adapter.RoleSightings: x.examineSightings, adapter.RoleHeading: x.examineHeading,
 	}
 	for _, kind := range adapter.Kinds() {
 		if examine := byRole[kind.Role()]; examine != nil {

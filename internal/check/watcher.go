@@ -6,6 +6,7 @@ import (
 	"landmark_ekf/internal/params"
 	"landmark_ekf/internal/replay"
 	"landmark_ekf/localization"
+	"landmark_ekf/localization/kalman"
 )
 
 // Watcher gathers evidence from a replay.
@@ -29,6 +30,7 @@ type record struct {
 	timing    timingRecord
 	odometry  odometryRecord
 	gyro      path
+	heading   path
 	sightings sightingRecord
 }
 
@@ -94,6 +96,10 @@ func (w *Watcher) measurement(m localization.Measurement) {
 	case *localization.IMU:
 		if step := t - r.gyro.now.t; reading.HasYawRate && (step > 0 || step < -maxPathStep) {
 			r.gyro.move(t, localization.Pose{Yaw: reading.YawRate * min(math.Abs(step), maxPathStep)}, w.keeping() && step > 0)
+		}
+	case *localization.Heading:
+		if last := r.heading.now; t > last.t {
+			r.heading.move(t, localization.Pose{Yaw: kalman.WrapAngle(reading.Yaw - last.pose.Yaw)}, w.keeping())
 		}
 	case *localization.Sightings:
 		r.sightings.add(t, reading, w.keeping())
