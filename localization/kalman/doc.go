@@ -1,5 +1,5 @@
 // Package kalman holds Gaussians and general filters: linear, extended and unscented, with a smoother.
-// It knows nothing of robots.
+// Unicycle, the three-state EKF for a robot among landmarks, is the place to start. The package knows nothing of ekf_node's estimator.
 //
 // Every covariance that it returns is symmetric, and stays positive definite when its inputs are: updates use
 // the Joseph form, and sigma points have no negative weight in a covariance. Entries declared as angles are wrapped
