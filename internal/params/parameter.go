@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 
+	"landmark_ekf/internal/limits"
 	"landmark_ekf/internal/table"
 	"landmark_ekf/localization"
 )
@@ -21,12 +21,9 @@ type Parameter struct {
 	Value, Default Value
 	Origin         Origin
 	Unit, Help     string
-	Choices        []string
-	Bounded        bool // each number lies from Min to Max
-	Min, Max       float64
-	Lengths        []int // that a list may have; nil is any
-	Live           bool  // it may change while running
-	IsPath         bool  // in a parameter file it is relative to that file
+	limits.Limits
+	Live   bool // it may change while running
+	IsPath bool // in a parameter file it is relative to that file
 
 	field reflect.Value
 }
@@ -86,18 +83,9 @@ func declareOne(name string, tag reflect.StructTag, field reflect.Value) Paramet
 		Name: name, Value: value, Default: value, Unit: tag.Get("unit"), Help: tag.Get("help"),
 		Live: tag.Get("live") == "true", IsPath: tag.Get("path") == "true", field: field,
 	}
-	if choices := tag.Get("choices"); choices != "" {
-		p.Choices = strings.Split(choices, ",")
-	}
-	if bounds := tag.Get("range"); bounds != "" && err == nil {
-		_, err = fmt.Sscanf(bounds, "%g,%g", &p.Min, &p.Max)
-		p.Bounded = true
-	}
-	for length := range strings.FieldsFuncSeq(tag.Get("length"), func(r rune) bool { return r == ',' }) {
-		count, bad := strconv.Atoi(length)
-		p.Lengths, err = append(p.Lengths, count), cmp.Or(err, bad)
-	}
-	if err != nil {
+	var badTag error
+	p.Limits, badTag = limits.Parse(tag)
+	if err := cmp.Or(err, badTag); err != nil {
 		panic(fmt.Sprintf("the declaration of parameter %s: %v", name, err))
 	}
 	return p
@@ -112,51 +100,19 @@ func (p *Parameter) check(v Value) error {
 	case Double:
 		numbers = []float64{v.Double}
 	case String:
-		if p.Choices != nil && !slices.Contains(p.Choices, v.String) && (v.String != "" || p.Default.String != "") {
-			return fmt.Errorf("must be %s, not %s", orList(p.Choices), table.Excerpt(v.String))
+		if !p.AllowsChoice(v.String) && (v.String != "" || p.Default.String != "") {
+			return fmt.Errorf("must be %s, not %s", p.ChoicesText(), table.Excerpt(v.String))
 		}
 	}
-	if count := len(v.Doubles) + len(v.Strings); count > 0 && p.Lengths != nil && !slices.Contains(p.Lengths, count) {
-		return fmt.Errorf("needs %s entries, not %d. %s", p.lengths(), count, p.Help)
+	if count := len(v.Doubles) + len(v.Strings); count > 0 && !p.AllowsLength(count) {
+		return fmt.Errorf("needs %s entries, not %d. %s", p.LengthsText(), count, p.Help)
 	}
 	for _, number := range numbers {
-		if p.Bounded && (number < p.Min || number > p.Max) {
-			return fmt.Errorf("must be from %s, not %g", strings.TrimSpace(p.bounds()+" "+p.Unit), number)
+		if !p.AllowsNumber(number) {
+			return fmt.Errorf("must be from %s, not %g", strings.TrimSpace(p.RangeText()+" "+p.Unit), number)
 		}
 	}
 	return nil
-}
-
-func (p *Parameter) bounds() string { return formatNumber(p.Min) + " to " + formatNumber(p.Max) }
-
-func (p *Parameter) lengths() string {
-	var words []string
-	for _, length := range p.Lengths {
-		words = append(words, strconv.Itoa(length))
-	}
-	return orList(words)
-}
-
-// Allowed states the limits on the value in words. It is empty where there are none.
-func (p *Parameter) Allowed() string {
-	var limits []string
-	if p.Choices != nil {
-		limits = append(limits, orList(p.Choices))
-	}
-	if p.Lengths != nil {
-		limits = append(limits, p.lengths()+" entries")
-	}
-	if p.Bounded {
-		limits = append(limits, p.bounds())
-	}
-	return strings.Join(limits, ", ")
-}
-
-func orList(words []string) string {
-	if last := len(words) - 1; last > 0 {
-		return strings.Join(words[:last], ", ") + " or " + words[last]
-	}
-	return strings.Join(words, "")
 }
 
 // IsChanged reports whether the value differs from the default.

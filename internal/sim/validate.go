@@ -5,18 +5,19 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
+
+	"landmark_ekf/internal/limits"
 )
 
 const (
-	anyNumber    = "-1e8,1e8" // the range of a field that states none
+	maxMagnitude = 1e8 // of a number whose field states no range
 	maxDetectors = 32
 	maxStalled   = 600 // s in all, for one sensor
 )
 
 func (s *Scenario) validate() error {
-	if err := validateValue(reflect.ValueOf(*s), "", ""); err != nil {
+	if err := validateValue(reflect.ValueOf(*s), "", limits.Limits{}); err != nil {
 		return err
 	}
 	switch {
@@ -75,22 +76,26 @@ func (d Detector) check() error {
 }
 
 // validateValue holds every number and choice to its field's tag.
-func validateValue(v reflect.Value, path string, tag reflect.StructTag) error {
+func validateValue(v reflect.Value, path string, allowed limits.Limits) error {
 	switch v.Kind() {
 	case reflect.Pointer:
 		if !v.IsNil() {
-			return validateValue(v.Elem(), path, tag)
+			return validateValue(v.Elem(), path, allowed)
 		}
 	case reflect.Slice:
 		for i := range v.Len() {
-			if err := validateValue(v.Index(i), fmt.Sprintf("%s[%d]", path, i), tag); err != nil {
+			if err := validateValue(v.Index(i), fmt.Sprintf("%s[%d]", path, i), allowed); err != nil {
 				return err
 			}
 		}
 	case reflect.Struct:
 		for field, value := range v.Fields() {
 			name, _, _ := strings.Cut(field.Tag.Get("yaml"), ",")
-			if err := validateValue(value, strings.Trim(path+"."+name, "."), field.Tag); err != nil {
+			tagged, err := limits.Parse(field.Tag)
+			if err != nil {
+				return fmt.Errorf("the declaration of %s: %w", field.Name, err)
+			}
+			if err := validateValue(value, strings.Trim(path+"."+name, "."), tagged); err != nil {
 				return err
 			}
 		}
@@ -98,19 +103,15 @@ func validateValue(v reflect.Value, path string, tag reflect.StructTag) error {
 			return fmt.Errorf("%s: %w", path, part.check())
 		}
 	case reflect.String:
-		if choices, limited := tag.Lookup("choices"); limited && !slices.Contains(strings.Split(choices, ","), v.String()) {
-			return fmt.Errorf("%s: %q is not one of %s", path, v.String(), choices)
+		if !allowed.AllowsChoice(v.String()) {
+			return fmt.Errorf("%s: %q is not one of %s", path, v.String(), allowed.ChoicesText())
 		}
 	case reflect.Int, reflect.Float64:
-		bounds, stated := tag.Lookup("range")
-		if !stated {
-			bounds = anyNumber
+		if !allowed.Bounded {
+			allowed.Bounded, allowed.Min, allowed.Max = true, -maxMagnitude, maxMagnitude
 		}
-		lowText, highText, _ := strings.Cut(bounds, ",")
-		low, _ := strconv.ParseFloat(lowText, 64)
-		high, _ := strconv.ParseFloat(highText, 64)
-		if n := v.Convert(reflect.TypeFor[float64]()).Float(); !(n >= low && n <= high) {
-			return fmt.Errorf("%s: %g is outside %s to %s", path, n, lowText, highText)
+		if n := v.Convert(reflect.TypeFor[float64]()).Float(); !allowed.AllowsNumber(n) {
+			return fmt.Errorf("%s: %g is outside %s", path, n, allowed.RangeText())
 		}
 	}
 	return nil
