@@ -13,10 +13,14 @@ var located = header("map").with(values{
 	"pose.pose": place(3, 4, 0, 0, 0, 0), "pose.covariance[0]": 0.04, "pose.covariance[7]": 0.09, "pose.covariance[14]": 1e12, "pose.covariance[35]": 0.01,
 })
 
+// turnedFix shows that a source fills in its orientation.
+var turnedFix = located.with(values{"pose.pose": place(3, 4, 0, 0, 0, 1)})
+
 func TestPoseTypes(t *testing.T) {
 	at := localization.Pose{X: 3, Y: 4}
 	for _, name := range []string{"geometry_msgs/PoseWithCovarianceStamped", "nav_msgs/Odometry"} {
 		r := newRig(t, newEnvironment(), adapter.Pose, name)
+		_, _ = r.send(turnedFix)
 		r.expect(located.with(values{"pose.covariance[1]": 0.02, "pose.covariance[11]": -0.01}),
 			&localization.PoseFix{Pose: at, Covariance: localization.Covariance{{0.04, 0.02}, {0.02, 0.09, -0.01}, {0, -0.01, 0.01}}})
 		r.expect(located.with(values{"pose.covariance[1]": 7}), &localization.PoseFix{Pose: at, Covariance: localization.Covariance{{0.04}, {0, 0.09}, {0, 0, 0.01}}})
@@ -30,8 +34,44 @@ func TestPoseTypes(t *testing.T) {
 	r.expect(header("/map").with(values{"pose": place(3, 4, 1, 0, 0, -2)}), &localization.PoseFix{Pose: localization.Pose{X: 3, Y: 4, Yaw: -2}})
 }
 
+func TestAnOrientationThatNobodyFilledInIsNoHeading(t *testing.T) {
+	type fix struct {
+		x        float64
+		rotation tf.Rotation
+		variance float64 // of yaw
+		heading  bool
+	}
+	nan, identity, turned := math.NaN(), tf.NoRotation, tf.FromYaw(1)
+	for name, fixes := range map[string][]fix{
+		"always the identity":      {{1, identity, 0, false}, {1, identity, 0, false}, {2, tf.Rotation{W: -1}, 0, false}},
+		"with a variance":          {{1, identity, 0.1, false}, {2, identity, 0.1, false}},
+		"not a number":             {{1, tf.Rotation{X: nan, Y: nan, Z: nan, W: nan}, 0.1, false}, {2, identity, 0.1, false}},
+		"a variance of NaN":        {{1, identity, nan, false}, {1, identity, nan, false}, {2, turned, nan, false}, {3, identity, 0, false}},
+		"it has turned before":     {{1, turned, 0, true}, {2, identity, 0, true}, {3, tf.Rotation{W: nan}, 0, false}},
+		"at rest at the origin":    {{0, identity, 0, true}, {1, identity, 0, false}},
+		"at rest, with a variance": {{1, identity, 0.1, false}, {1, identity, 0.1, true}, {2, identity, 0.1, false}},
+	} {
+		r := newRig(t, newEnvironment(), adapter.Pose, "geometry_msgs/PoseWithCovarianceStamped")
+		for i, f := range fixes {
+			got, err := r.send(located.with(values{
+				"header.stamp": (10 + i) * second, "pose.pose": tf.Transform{Translation: tf.Vector{X: f.x}, Rotation: f.rotation},
+				"pose.covariance[5]": nan, "pose.covariance[21]": nan, "pose.covariance[35]": f.variance,
+			}))
+			if err != nil {
+				t.Fatalf("%s, fix %d: %v", name, i, err)
+			}
+			if fix := got[0].(*localization.PoseFix); fix.NoYaw == f.heading || fix.Pose.X != f.x || fix.Covariance[1][1] != 0.09 {
+				t.Errorf("%s, fix %d: got %+v", name, i, fix)
+			}
+		}
+		r.refuse(located.with(values{"pose.covariance[0]": nan}), adapter.ErrNotFinite)
+		r.refuse(located.with(values{"pose.pose": tf.Transform{Rotation: tf.Rotation{W: nan}}}), adapter.ErrQuaternion)
+	}
+}
+
 func TestPoseOfAMarkerInAnotherFrame(t *testing.T) {
 	r := newRig(t, newEnvironment(), adapter.Pose, "nav_msgs/Odometry")
+	_, _ = r.send(turnedFix)
 	r.fix("marker", place(1, 0, 0.5, 0, 0, 0))
 	message := located.with(values{"header.frame_id": "mocap", "child_frame_id": "marker"})
 	r.refuse(message, adapter.ErrNoMount)
@@ -49,7 +89,7 @@ func TestPoseInAForeignOrDriftingFrame(t *testing.T) {
 	_, _ = newRig(t, env, adapter.Odometry, "nav_msgs/Odometry").send(driving)
 	r := newRig(t, env, adapter.Pose, "geometry_msgs/PoseStamped")
 	r.AssumeOnBase()
-	r.expect(header("world").with(values{"pose": place(1, 0, 0, 0, 0, 0)}), &localization.PoseFix{Pose: localization.Pose{X: 1}})
+	r.expect(header("world").with(values{"pose": place(1, 0, 0, 0, 0, 2)}), &localization.PoseFix{Pose: localization.Pose{X: 1, Yaw: 2}})
 	r.heard("taken to be the same frame")
 	r.refuse(header("odom").with(values{"pose": place(1, 0, 0, 0, 0, 0)}), adapter.ErrNotAbsolute)
 	r.heard("kind odometry")

@@ -15,6 +15,10 @@ type poseFix struct {
 	pose       msgs.Pose
 	covariance [36]float64
 	reading    localization.PoseFix
+
+	hasTurned    bool // the source has sent a heading other than the identity
+	lastPosition msgs.Vector3
+	lastStamp    localization.Time
 }
 
 func (p *poseFix) bind(b *msgs.Binder) {
@@ -31,7 +35,11 @@ func (p *poseFix) bind(b *msgs.Binder) {
 }
 
 func (p *poseFix) convert(emit Emit) error {
-	if !finitePose(&p.pose) || anyNaN(p.covariance[:]...) {
+	q := &p.pose.Orientation
+	if anyNaN(q.X, q.Y, q.Z, q.W) {
+		*q = msgs.Quaternion{} // both say that there is none
+	}
+	if !finitePose(&p.pose) || anyNaN(p.covariance[0], p.covariance[7]) {
 		return ErrNotFinite
 	}
 	if !usable(p.covariance[0], hugePositionVariance) || !usable(p.covariance[7], hugePositionVariance) {
@@ -53,7 +61,8 @@ func (p *poseFix) convert(emit Emit) error {
 
 	mapFromBody := mapFromFrame.Compose(frameFromBody)
 	body := mapFromBody.Planar()
-	p.reading = localization.PoseFix{Pose: body, NoYaw: !oriented || !usable(p.covariance[35], hugeVariance)}
+	p.reading = localization.PoseFix{Pose: body, NoYaw: !oriented || !p.hasHeading()}
+	p.lastPosition, p.lastStamp = p.pose.Position, p.Stamp()
 	p.setCovariance(mapFromFrame.Rotation)
 	if p.reading.NoYaw {
 		// With no heading, the base may be anywhere on a circle about the body.
@@ -69,6 +78,21 @@ func (p *poseFix) convert(emit Emit) error {
 	}
 	emit(p.Stamp(), &p.reading)
 	return nil
+}
+
+// hasHeading reports whether the message's rotation was measured. A yaw variance of NaN vouches for none.
+// An exact identity is also what a new message holds, so it needs a sign that the source fills it in.
+func (p *poseFix) hasHeading() bool {
+	variance := p.covariance[35]
+	if !usable(variance, hugeVariance) {
+		return false
+	}
+	q := &p.pose.Orientation
+	p.hasTurned = p.hasTurned || q.X != 0 || q.Y != 0 || q.Z != 0
+	// A simulator or motion capture may be at rest just there. A source of positions may start so too, so neither sign is kept.
+	atOrigin := p.pose.Position == msgs.Vector3{}
+	atRest := variance > 0 && p.pose.Position == p.lastPosition && p.Stamp() != p.lastStamp
+	return p.hasTurned || atOrigin || atRest
 }
 
 // placeFrame returns mapFromFrame for the frame that the poses are given in.
