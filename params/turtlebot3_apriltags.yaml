@@ -10,6 +10,8 @@ ekf_node:
         topic: /tf
         # Tags are small in the image, and their distance is poor, when they are far away.
         max_range: 4.0
+        # The tags' poses are optical even where the image names camera_rgb_frame, which has body axes.
+        # The node sees that from the sightings, and turns them.
         # If TF does not join the camera's frame to base_footprint, say where the camera is:
         # x, y, z, roll, pitch, yaw, with x along its line of sight. A negative pitch looks up.
         # mount: [0.04, 0, 0.12, 0, 0, 0]

@@ -16,6 +16,7 @@ import (
 // detection is one sighting in the sensor's own units and axes. Zero is "not filled in".
 type detection struct {
 	id, frame                string
+	label                    string // the id, also where it is not to be matched by
 	stamp                    int64
 	seconds                  float64 // the stamp, where it is a plain number
 	position                 msgs.Vector3

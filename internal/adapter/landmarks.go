@@ -2,6 +2,7 @@ package adapter
 
 import (
 	"cmp"
+	"errors"
 	"math"
 
 	"landmark_ekf/internal/tf"
@@ -20,6 +21,7 @@ type landmarks struct {
 	variables  detections
 	identities identities
 
+	axesCases  map[string]*axesCase // by frame
 	lastView   lastView
 	detections []detection
 	groups     []group
@@ -31,11 +33,15 @@ type group struct {
 	stamp      localization.Time
 	detections []detection
 	view       view
+	withheld   bool // its axes are undecided
 }
 
 func newLandmarks(a *Adapter, typeName string) *landmarks {
 	p := presetFor(typeName, a.config.Fields)
-	return &landmarks{Adapter: a, preset: p, onTF: p.fields.ID == tagFrames.ID, identities: identities{prefix: a.config.IDPrefix}}
+	return &landmarks{
+		Adapter: a, preset: p, onTF: p.fields.ID == tagFrames.ID,
+		identities: identities{prefix: a.config.IDPrefix}, axesCases: map[string]*axesCase{},
+	}
 }
 
 func (l *landmarks) bind(b *msgs.Binder) {
@@ -62,6 +68,10 @@ func (l *landmarks) convert(emit Emit) (err error) {
 	emitted := false
 	for i := range l.groups {
 		g := &l.groups[i]
+		if g.withheld {
+			fault = cmp.Or[error](fault, ErrAxesUndecided)
+			continue
+		}
 		if err := l.setReading(g); err != nil {
 			fault = err
 		}
@@ -73,7 +83,7 @@ func (l *landmarks) convert(emit Emit) (err error) {
 	if !emitted {
 		return fault
 	}
-	if fault != nil && l.once("partial") {
+	if fault != nil && !errors.Is(fault, ErrAxesUndecided) && l.once("partial") {
 		l.sayf("a message has a sighting that cannot be used (%v): such sightings are left out", fault)
 	}
 	return nil
@@ -88,7 +98,7 @@ func (l *landmarks) keepOurs() {
 		if l.config.OnlyFrame != "" && frame != tf.Name(l.config.OnlyFrame) || l.onTF && (!identity.isTag || frame == l.env.Map) {
 			continue
 		}
-		if d.id, d.frame, d.stamp = identity.id, l.frameOr(frame), int64(l.stampOf(d)); l.config.IgnoreIDs {
+		if d.id, d.label, d.frame, d.stamp = identity.id, identity.id, l.frameOr(frame), int64(l.stampOf(d)); l.config.IgnoreIDs {
 			d.id = ""
 		}
 		if kept != i {
@@ -123,7 +133,7 @@ func (l *landmarks) findGroups() error {
 		}
 		l.header.Stamp = first.stamp
 		l.groups, rest = append(l.groups, group{stamp: l.Stamp(), detections: rest[:count]}), rest[count:]
-		if err := l.setView(&l.groups[len(l.groups)-1].view, first.frame, l.Stamp()); err != nil {
+		if err := l.setView(&l.groups[len(l.groups)-1], first.frame); err != nil {
 			return err
 		}
 	}

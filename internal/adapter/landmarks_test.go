@@ -55,16 +55,18 @@ func TestARaisedTagThroughATiltedCamera(t *testing.T) {
 		for _, body := range []tf.Transform{place(0.2, 0, 0.4, 0, 0, 0.5), place(0.2, 0, 0.4, 0.1, -0.6, 0.5), place(0.2, 0, 0.4, math.Pi, 0.3, 0.5)} {
 			optical := body.Compose(bodyFromOptical)
 			r := newRig(t, newEnvironment(), adapter.Landmarks, name)
+			r.env.Landmarks, _ = localization.NewMap([]localization.Landmark{{ID: "7", Z: tag.Z}})
 			r.fix("camera", body)
 			r.fix("lens", optical)
 			r.expect(message("lens", optical.Inverse().Apply(tag)), want)
 			r.expect(message("camera", body.Inverse().Apply(tag)), want)
 			r = newRig(t, r.env, adapter.Landmarks, name, func(c *adapter.Config) { c.Axes = "optical" })
 			r.expect(message("camera", optical.Inverse().Apply(tag)), want)
+			r.expect(message("lens", optical.Inverse().Apply(tag)), want)
 
 			for _, mount := range []tf.Transform{body, optical} { // a parameter may describe either
 				roll, pitch, yaw := mount.Rotation.RPY()
-				r = newRig(t, newEnvironment(), adapter.Landmarks, name, func(c *adapter.Config) { c.Mount = []float64{0.2, 0, 0.4, roll, pitch, yaw} })
+				r = newRig(t, r.env, adapter.Landmarks, name, func(c *adapter.Config) { c.Mount = []float64{0.2, 0, 0.4, roll, pitch, yaw} })
 				r.expect(message("camera_optical_frame", optical.Inverse().Apply(tag)), want)
 			}
 		}
@@ -76,6 +78,7 @@ func TestACameraThatLooksAtTheCeiling(t *testing.T) {
 	message := detectors["aruco_opencv_msgs/ArucoDetection"]("lens", optical.Inverse().Apply(tf.Vector{X: 1, Y: 1, Z: 4}))
 	for _, mount := range [][]float64{nil, {0, 0, 0, 0, -math.Pi / 2, 0}} {
 		r := newRig(t, newEnvironment(), adapter.Landmarks, "aruco_opencv_msgs/ArucoDetection", func(c *adapter.Config) { c.Mount = mount })
+		r.env.Landmarks, _ = localization.NewMap([]localization.Landmark{{ID: "7", Z: 4}})
 		r.fix("lens", optical)
 		got, err := r.send(message)
 		if err != nil {

@@ -32,7 +32,8 @@ type Fields struct {
 type preset struct {
 	name      string
 	fields    Fields
-	camera    bool // its positions are in optical axes, whatever its frame is called
+	camera    bool // its positions are likely to be optical, whatever its frame is called
+	tracked   bool // its positions have been moved to a tracking frame through TF, so they are no camera's own
 	pitchDown bool // its elevation is an angle about y, which is positive downwards
 }
 
@@ -53,7 +54,9 @@ var presets = []preset{
 	{name: "apriltag_ros/AprilTagDetectionArray", camera: true, fields: Fields{
 		List: "detections", ID: "id[0]", Position: "pose.pose.pose.position", Frame: "pose.header.frame_id|header.frame_id",
 	}},
-	{name: "cartographer_ros_msgs/LandmarkList", fields: Fields{List: "landmarks", ID: "id", Position: "tracking_from_landmark_transform.position"}},
+	{name: "cartographer_ros_msgs/LandmarkList", tracked: true, fields: Fields{
+		List: "landmarks", ID: "id", Position: "tracking_from_landmark_transform.position",
+	}},
 	// Before Galactic, a hypothesis held its id and score itself.
 	{name: "vision_msgs/Detection3DArray", fields: Fields{
 		List: "detections", Hypotheses: "results", Score: "hypothesis.score|score", ID: "hypothesis.class_id|id",

@@ -2,7 +2,6 @@ package adapter
 
 import (
 	"math"
-	"strings"
 
 	"landmark_ekf/internal/tf"
 	"landmark_ekf/localization"
@@ -19,22 +18,15 @@ type view struct {
 	isLevel       bool         // that is the identity
 }
 
-// bodyFromOptical turns z forward, x right, y down into x forward, y left, z up (REP 103).
-var bodyFromOptical = tf.Rotation{X: -0.5, Y: 0.5, Z: -0.5, W: 0.5}
-
-// looksOptical reports whether a frame on the base has its y axis near the vertical, as no frame with body axes would.
-func looksOptical(baseFromFrame tf.Rotation) bool {
-	return math.Abs(baseFromFrame.Apply(yAxis).Z) > 0.5
-}
-
 // lastView spares a sensor that has not moved the trigonometry.
 type lastView struct {
-	frame string
-	place placed
-	view  view
+	positions axes
+	place     placed
+	view      view
 }
 
-func (l *landmarks) setView(v *view, frame string, stamp localization.Time) (err error) {
+func (l *landmarks) setView(g *group, frame string) (err error) {
+	v, stamp := &g.view, g.stamp
 	var place *placed
 	if l.fields.isCartesian() {
 		place, err = l.mount(frame, stamp, l.variables.mount)
@@ -48,21 +40,23 @@ func (l *landmarks) setView(v *view, frame string, stamp localization.Time) (err
 		*v, err = l.viewOfWorld(frame, stamp)
 		return err
 	}
-	if last := &l.lastView; l.env.tilts || last.frame != frame || last.place != *place {
-		*last = lastView{frame, *place, l.viewFrom(place, frame, stamp)}
+	positions := l.axesOf(g, place, frame)
+	if g.withheld = positions == undecided; g.withheld {
+		return nil
+	}
+	if last := &l.lastView; l.env.tilts || last.positions != positions || last.place != *place {
+		*last = lastView{positions, *place, l.viewFrom(place, positions, stamp)}
 	}
 	*v = l.lastView.view
 	return nil
 }
 
-func (l *landmarks) viewFrom(place *placed, frame string, stamp localization.Time) view {
+func (l *landmarks) viewFrom(place *placed, positions axes, stamp localization.Time) view {
 	// The body is the sensor with x forward. Angles are always measured from it, whichever frame the message names.
 	baseFromBody, bodyFromData := place.Transform, tf.NoRotation
-	optical := l.config.Axes == "optical"
+	optical := positions == opticalInBody
 	if !optical && looksOptical(place.Rotation) {
 		baseFromBody.Rotation, optical = place.Rotation.Compose(bodyFromOptical.Inverse()), true
-	} else if l.config.Axes == "auto" && (place.origin == byParameter || place.origin == byAssumption) {
-		optical = l.camera || strings.Contains(frame, "optical")
 	}
 	if optical && l.fields.isCartesian() {
 		bodyFromData = bodyFromOptical
