@@ -9,6 +9,7 @@ import (
 
 	"landmark_ekf/internal/params"
 	"landmark_ekf/internal/replay"
+	"landmark_ekf/internal/stats"
 	"landmark_ekf/localization/kalman"
 )
 
@@ -33,7 +34,7 @@ func (x *examination) examineSightings(sensor int) {
 	}
 	if pairs := revisits(all, x.motion); len(pairs) > 0 {
 		best = x.bestConvention(sensor, best, pairs)
-		if median(best.misses(pairs, x.motion)) > misfitting/4 && x.otherAxesFit(sensor, stated.misses(pairs, x.motion)) {
+		if stats.Median(best.misses(pairs, x.motion)) > misfitting/4 && x.otherAxesFit(sensor, stated.misses(pairs, x.motion)) {
 			return
 		}
 		best = x.reportConvention(sensor, stated, best, pairs)
@@ -152,7 +153,7 @@ func (x *examination) flippedBearings(sensor int, evidence, remedy string) {
 func (x *examination) wrongLengthUnit(sensor int, factor float64, evidence string) bool {
 	for _, unit := range lengthUnits {
 		if math.Abs(math.Log10(unit.metres/x.metres(sensor)/factor)) < 0.2 {
-			typical := medianOf(x.record(sensor).sightings.kept, func(s seen) float64 { return s.Range })
+			typical := stats.MedianOf(x.record(sensor).sightings.kept, func(s seen) float64 { return s.Range })
 			x.blame(sensor, Finding{Error, LengthUnit, fmt.Sprintf("The ranges of sensor %s are in %s", x.name(sensor), unit.word),
 				fmt.Sprintf("A typical one reads as %.4g m. %s", typical, evidence), "State their unit.", x.changeSensor(sensor, "length_unit", unit.name)})
 			return true
@@ -177,8 +178,8 @@ func (x *examination) otherAxesFit(sensor int, asStated []float64) bool {
 		}
 		change := params.Change{Name: params.SensorParameter(x.name(sensor), other.parameter), Value: params.Value{Type: params.String, String: other.value}}
 		pairs := x.reread(sensor, change)
-		after := median(convention{length: 1, angle: 1, side: 1}.misses(pairs, x.motion))
-		if before := median(asStated); after < before/3 {
+		after := stats.Median(convention{length: 1, angle: 1, side: 1}.misses(pairs, x.motion))
+		if before := stats.Median(asStated); after < before/3 {
 			x.blame(sensor, Finding{Error, other.fault, fmt.Sprintf(other.title, x.name(sensor)),
 				fmt.Sprintf("Landmarks seem to move by %s of their distance as the robot drives; with this change, by %.1f %%.", shareOfDistance(before), 100*after),
 				other.remedy, x.change(change.Name, other.value)})

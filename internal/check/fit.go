@@ -6,6 +6,7 @@ import (
 	"math/cmplx"
 	"slices"
 
+	"landmark_ekf/internal/stats"
 	"landmark_ekf/localization"
 )
 
@@ -74,8 +75,8 @@ func (x *examination) examineFit(sensor int, c convention) {
 		x.examineReach(sensor, c)
 		return
 	}
-	scale := median(s.scales)
-	scatter := medianOf(s.scales, func(v float64) float64 { return math.Abs(math.Log(v / scale)) })
+	scale := stats.Median(s.scales)
+	scatter := stats.MedianOf(s.scales, func(v float64) float64 { return math.Abs(math.Log(v / scale)) })
 	scale *= x.given(sensor, "range_scale")
 	evidence := fmt.Sprintf("Distances between landmarks are %.4g times as long in the map as sensor %s sees them, in %d pairs.", scale, x.name(sensor), len(s.scales))
 	switch {
@@ -108,7 +109,7 @@ func (x *examination) mirrored(sensor int, c convention, evidence string) {
 // examineReach finds the unit of ranges that give no shapes, as those of radios, from the size of the map.
 func (x *examination) examineReach(sensor int, c convention) {
 	_, _, radius := spreadOf(x.set.Setup.Estimator.Map.Landmarks())
-	typical := c.length * medianOf(x.record(sensor).sightings.kept, func(s seen) float64 { return s.Range })
+	typical := c.length * stats.MedianOf(x.record(sensor).sightings.kept, func(s seen) float64 { return s.Range })
 	const shortest, most = 0.1, 25 // m, and times the map's radius
 	factor := 0.0
 	switch times := typical / max(radius, 1); {

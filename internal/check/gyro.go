@@ -3,6 +3,8 @@ package check
 import (
 	"fmt"
 	"math"
+
+	"landmark_ekf/internal/stats"
 )
 
 // examineGyro compares a gyro with the turning of the odometry.
@@ -43,7 +45,7 @@ func (x *examination) examineGyro(sensor int) {
 	size := math.Abs(scale)
 	if byGyro := ratioOf(compare(gyro, x.motion, -shift, turnOf), 0.1); !x.broken[sensor] && byGyro.other > 0 {
 		size = x.given(sensor, "gyro_scale") * byGyro.reference / byGyro.other
-		size = median([]float64{size, math.Abs(scale), 1}) // the milder of the two
+		size = stats.Median([]float64{size, math.Abs(scale), 1}) // the milder of the two
 	}
 	switch {
 	case size < dead && math.Abs(turn.other) < dead*turn.reference:

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"landmark_ekf/internal/stats"
 	"landmark_ekf/localization"
 )
 
@@ -94,7 +95,7 @@ func (x *examination) examineOdometry(sensor int) {
 	for _, second := range compare(motion, motion, 0, turnOf) {
 		turnRates = appendAbove(turnRates, math.Abs(second.reference), 0.05)
 	}
-	switch speed, turnRate := median(speeds), median(turnRates); {
+	switch speed, turnRate := stats.Median(speeds), stats.Median(turnRates); {
 	case speed > absurdSpeed:
 		x.blame(sensor, Finding{Severity: Error, Fault: LengthUnit, Title: fmt.Sprintf("Sensor %s is not in metres", name),
 			Evidence: fmt.Sprintf("It has the robot driving at %.0f m/s.", speed), Remedy: "Have its driver publish metres."})

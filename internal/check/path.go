@@ -4,6 +4,7 @@ import (
 	"math"
 	"sort"
 
+	"landmark_ekf/internal/stats"
 	"landmark_ekf/localization"
 	"landmark_ekf/localization/kalman"
 )
@@ -115,7 +116,7 @@ func ratioOf(seconds []comparison, least float64) ratio {
 			r.other += s.other * math.Copysign(0.5, s.reference)
 		}
 	}
-	if r.median = median(ratios); len(ratios) < enough {
+	if r.median = stats.Median(ratios); len(ratios) < enough {
 		r.median = math.NaN()
 	}
 	return r

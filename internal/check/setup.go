@@ -7,6 +7,7 @@ import (
 	"landmark_ekf/internal/adapter"
 	"landmark_ekf/internal/mapfile"
 	"landmark_ekf/internal/params"
+	"landmark_ekf/internal/stats"
 	"landmark_ekf/localization"
 )
 
@@ -87,9 +88,9 @@ func (q *inquiry) twins(landmarks []localization.Landmark) {
 
 // spreadOf returns the middle of a map, and the median distance of its landmarks from there.
 func spreadOf(landmarks []localization.Landmark) (x, y, radius float64) {
-	x = medianOf(landmarks, func(l localization.Landmark) float64 { return l.X })
-	y = medianOf(landmarks, func(l localization.Landmark) float64 { return l.Y })
-	return x, y, medianOf(landmarks, func(l localization.Landmark) float64 { return math.Hypot(l.X-x, l.Y-y) })
+	x = stats.MedianOf(landmarks, func(l localization.Landmark) float64 { return l.X })
+	y = stats.MedianOf(landmarks, func(l localization.Landmark) float64 { return l.Y })
+	return x, y, stats.MedianOf(landmarks, func(l localization.Landmark) float64 { return math.Hypot(l.X-x, l.Y-y) })
 }
 
 // layout looks for a wrong unit, a slipped decimal point, and a start that is off the map.

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/cmplx"
 
+	"landmark_ekf/internal/stats"
 	"landmark_ekf/localization"
 	"landmark_ekf/localization/kalman"
 )
@@ -68,7 +69,8 @@ type revisit struct {
 // revisits pairs sightings between which the robot moved.
 func revisits(all []seen, motion *path) []revisit {
 	const shortest, longest = 0.3, 2.0 // s apart
-	var found thinned[revisit]
+	const maxRevisits = 2048
+	var found stats.Sample[revisit]
 	recent := map[string][]int{} // by id, oldest first
 	for i := range all {
 		later := &all[i]
@@ -93,10 +95,10 @@ func revisits(all []seen, motion *path) []revisit {
 		}
 		step, known := motion.between(all[first].t, later.t)
 		if known && (math.Abs(step.Yaw) > 0.1 || later.HasRange && distanceOf(step) > 0.1) {
-			found.add(revisit{later, all[first:end]})
+			found.Add(revisit{later, all[first:end]}, maxRevisits)
 		}
 	}
-	return found.kept
+	return found.Items
 }
 
 // maxMiss caps a miss, so that wrong ids and clutter weigh no more than any other misfit.
@@ -144,7 +146,7 @@ func contestOf(holder, challenger []float64) contest {
 		}
 	}
 	c.wins = len(won)
-	c.before, c.after = medianOf(won, func(i int) float64 { return holder[i] }), medianOf(won, func(i int) float64 { return challenger[i] })
+	c.before, c.after = stats.MedianOf(won, func(i int) float64 { return holder[i] }), stats.MedianOf(won, func(i int) float64 { return challenger[i] })
 	return c
 }
 

@@ -7,17 +7,19 @@ import (
 
 	"landmark_ekf/internal/node"
 	"landmark_ekf/internal/params"
+	"landmark_ekf/internal/stats"
 )
 
 const (
-	longGap   = 2  // s without a message from a motion sensor
-	longDelay = 2  // s later than usual
-	clockStep = 59 // s: a greater change in delay is a change of clock
+	longGap   = 2    // s without a message from a motion sensor
+	longDelay = 2    // s later than usual
+	clockStep = 59   // s: a greater change in delay is a change of clock
+	maxDelays = 2048 // in the sample that gives the usual delay
 )
 
 type timingRecord struct {
-	delays          thinned[float64] // s from stamp to arrival
-	least, latest   float64          // s: the least delay of late, and the most by which one exceeded it
+	delays          stats.Sample[float64] // s from stamp to arrival
+	least, latest   float64               // s: the least delay of late, and the most by which one exceeded it
 	last            node.Time
 	gaps            int
 	longest, gapped float64 // s
@@ -30,7 +32,7 @@ func (w *Watcher) delivery(d node.Delivery) {
 	}
 	r := &w.record(d.Sensor).timing
 	delay := d.Arrival.Sub(d.Stamp).Seconds()
-	if r.delays.add(delay); r.last == 0 || delay < r.least || delay > r.least+clockStep {
+	if r.delays.Add(delay, maxDelays); r.last == 0 || delay < r.least || delay > r.least+clockStep {
 		r.least = delay
 	}
 	r.latest = max(r.latest, delay-r.least)
@@ -48,11 +50,11 @@ const synchronize = "Synchronize the clocks of the robot's computers, as with ch
 
 func (x *examination) examineTiming(sensor int) {
 	r, name, history := &x.record(sensor).timing, x.name(sensor), x.set.Setup.Estimator.History
-	usual := median(r.delays.kept)
+	usual := stats.Median(r.delays.Items)
 	// The recorder's own clock may be off, so a delay is judged against that of the odometry.
 	if x.odometry >= 0 && !x.misclocked[sensor] {
 		const slack = 0.25 // s
-		reference, given := median(x.leader.timing.delays.kept), x.givenTimeOffset(sensor)
+		reference, given := stats.Median(x.leader.timing.delays.Items), x.givenTimeOffset(sensor)
 		if behind := usual + given - reference; behind > history || behind < -slack && usual+given < -slack {
 			x.blame(sensor, Finding{Severity: Error, Fault: ClockOffset, Title: x.clockTitle(sensor, reference-usual),
 				Evidence: fmt.Sprintf("Its messages arrive %s their stamps, and those of %s %s theirs.", afterOrBefore(usual), x.name(x.odometry), afterOrBefore(reference)),

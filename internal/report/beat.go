@@ -3,6 +3,8 @@ package report
 import (
 	"cmp"
 	"slices"
+
+	"landmark_ekf/internal/stats"
 )
 
 const (
@@ -16,7 +18,7 @@ const (
 type beat struct {
 	count       int
 	first, last float64
-	intervals   thinned[float64]
+	intervals   stats.Sample[float64]
 	silences    [][2]float64 // from and to
 	threshold   float64      // shorter silences can no longer be among the longest
 }
@@ -25,7 +27,7 @@ func (b *beat) add(at float64) {
 	if b.count++; b.count == 1 {
 		b.first = at
 	} else {
-		b.intervals.add(scatter(b.count), at-b.last, maxIntervals)
+		b.intervals.AddKeyed(stats.Scatter(b.count), at-b.last, maxIntervals)
 		b.addSilence(b.last, at)
 	}
 	b.last = at
@@ -44,8 +46,8 @@ func (b *beat) addSilence(from, to float64) {
 // gaps returns the long silences, with one that lasts to the end of the run.
 func (b *beat) gaps(end float64) [][2]float64 {
 	gaps, shortest := [][2]float64{}, briefestGap
-	if intervals := slices.Sorted(slices.Values(b.intervals.items)); len(intervals) > 0 {
-		shortest = max(shortest, gapIntervals*intervals[len(intervals)/2])
+	if len(b.intervals.Items) > 0 {
+		shortest = max(shortest, gapIntervals*stats.Median(b.intervals.Items))
 	}
 	for _, silence := range append(slices.Clip(b.silences), [2]float64{b.last, end}) {
 		if silence[1]-silence[0] > shortest {

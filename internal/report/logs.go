@@ -6,6 +6,7 @@ import (
 
 	"landmark_ekf/internal/adapter"
 	"landmark_ekf/internal/node"
+	"landmark_ekf/internal/stats"
 	"landmark_ekf/localization"
 )
 
@@ -77,7 +78,7 @@ func rowsOf(role adapter.Role, update *localization.Update) []quantity {
 // channel holds the innovations of one quantity of one sensor.
 type channel struct {
 	quantity
-	used, refused   thinned[point] // in sigmas
+	used, refused   stats.Sample[point] // in sigmas
 	offered, inside int
 	moments         // of those used, in the unit
 }
@@ -91,10 +92,10 @@ func (s *sensorLog) addInnovations(at float64, role adapter.Role, update *locali
 		c, sigmas := s.channels[i], update.Innovation[row]/update.Sigma[row]
 		c.offered++
 		if update.Verdict != localization.Used {
-			c.refused.add(scatter(c.offered), point{at, sigmas}, maxInnovations/3)
+			c.refused.AddKeyed(stats.Scatter(c.offered), point{at, sigmas}, maxInnovations/3)
 			continue
 		}
-		c.used.add(scatter(c.offered), point{at, sigmas}, maxInnovations)
+		c.used.AddKeyed(stats.Scatter(c.offered), point{at, sigmas}, maxInnovations)
 		if c.add(update.Innovation[row]); math.Abs(sigmas) <= bound95 {
 			c.inside++
 		}

@@ -127,13 +127,13 @@ func (r *Recorder) plots(smoothed bool) plots {
 		p.Verdicts = append(p.Verdicts, verdict.String())
 	}
 	p.Opening = p.Duration
-	if rays := r.used.items; len(rays) > 0 {
+	if rays := r.used.Items; len(rays) > 0 {
 		p.Opening = rounded(rays[len(rays)*2/3].at, 2) // a moment with something to see
 	}
 	p.Track, p.Landmarks = r.trackColumns(p.Origin), r.landmarkMarks(p.Origin)
-	p.Used, p.Refused = rayColumns(r.used.items, p.Origin), rayColumns(r.refused.items, p.Origin)
+	p.Used, p.Refused = rayColumns(r.used.Items, p.Origin), rayColumns(r.refused.Items, p.Origin)
 	p.Fixes = newColumns("x")
-	for _, fix := range r.fixes.items {
+	for _, fix := range r.fixes.Items {
 		columns(p.Fixes).addPlace("x", "y", fix, p.Origin)
 	}
 	for i := range r.sensors {
@@ -143,7 +143,7 @@ func (r *Recorder) plots(smoothed bool) plots {
 		}
 		for _, c := range log.channels {
 			p.Innovations = append(p.Innovations, innovationChart{
-				fmt.Sprintf("%s: %s (sigmas)", name, c.name), c.caption(), pointColumns(c.used.items, 2), pointColumns(c.refused.items, 2),
+				fmt.Sprintf("%s: %s (sigmas)", name, c.name), c.caption(), pointColumns(c.used.Items, 2), pointColumns(c.refused.Items, 2),
 			})
 		}
 	}
@@ -172,8 +172,8 @@ func (c *channel) caption() string {
 }
 
 func (r *Recorder) trackColumns(origin [2]float64) columns {
-	c, poses := newColumns("t", "x", "y", "state", "truthX", "truthY", "major", "yawBound", "error", "yawError"), r.poses.items
-	if r.poseCount > 0 && !r.poses.wants(uint64(r.poseCount-1)) {
+	c, poses := newColumns("t", "x", "y", "state", "truthX", "truthY", "major", "yawBound", "error", "yawError"), r.poses.Items
+	if r.poseCount > 0 && !r.poses.Wants(uint64(r.poseCount-1)) {
 		poses = append(slices.Clip(poses), r.last)
 	}
 	nowhere := localization.Pose{X: math.NaN(), Y: math.NaN(), Yaw: math.NaN()}
@@ -260,7 +260,7 @@ func (r *Recorder) learningCharts() []learningChart {
 			continue
 		}
 		c := columns{}
-		for _, s := range append(slices.Clip(r.calibration.items), final) {
+		for _, s := range append(slices.Clip(r.calibration.Items), final) {
 			if i := slices.IndexFunc(s.values, func(v localization.Learnt) bool { return v.Sensor == learnt.Sensor && v.Name == learnt.Name }); i >= 0 {
 				c.add("t", 2, s.at)
 				c.add("value", 6, s.values[i].Value)

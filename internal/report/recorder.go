@@ -13,6 +13,7 @@ import (
 	"landmark_ekf/internal/check"
 	"landmark_ekf/internal/node"
 	"landmark_ekf/internal/replay"
+	"landmark_ekf/internal/stats"
 	"landmark_ekf/internal/truth"
 	"landmark_ekf/localization"
 )
@@ -34,7 +35,7 @@ type Recorder struct {
 	playback *replay.Playback
 	watcher  *check.Watcher
 
-	poses         thinned[pose]
+	poses         stats.Sample[pose]
 	poseCount     int
 	last          pose
 	variances     float64           // of position, summed over the poses
@@ -45,14 +46,14 @@ type Recorder struct {
 	timesLost     int
 	jumps         int
 	longestJump   point
-	used, refused thinned[ray]
+	used, refused stats.Sample[ray]
 	scans         int // of sightings that share a stamp
 	scanStamp     localization.Time
-	fixes         thinned[localization.Pose]
+	fixes         stats.Sample[localization.Pose]
 	fixCount      int
 	sensors       []sensorLog
 	landmarks     map[int]*landmarkLog // by index in the map
-	calibration   thinned[snapshot]
+	calibration   stats.Sample[snapshot]
 	snapshots     int
 	nextSnapshot  float64
 }
@@ -125,7 +126,7 @@ func (r *Recorder) addMeasurement(m localization.Measurement) {
 
 func (r *Recorder) addFix(place localization.Pose) {
 	r.fixCount++
-	r.fixes.add(scatter(r.fixCount), place, maxFixes)
+	r.fixes.AddKeyed(stats.Scatter(r.fixCount), place, maxFixes)
 }
 
 func (r *Recorder) addPose(estimate *localization.Estimate) {
@@ -135,15 +136,15 @@ func (r *Recorder) addPose(estimate *localization.Estimate) {
 		r.noteJump(estimate)
 	}
 	r.last = pose{r.now(), *estimate, r.reckonedFrom.Compose(estimate.Continuous)}
-	r.poses.add(uint64(r.poseCount), r.last, maxPoses)
+	r.poses.AddKeyed(uint64(r.poseCount), r.last, maxPoses)
 	r.poseCount++
 	if r.truth != nil && estimate.State == localization.Tracking {
 		r.tracked.Add(*estimate)
 	}
 	r.variances += estimate.Covariance[0][0] + estimate.Covariance[1][1]
 	if r.last.at >= r.nextSnapshot {
-		if key := uint64(r.snapshots); r.calibration.wants(key) {
-			r.calibration.add(key, r.snapshot(), maxSnapshots)
+		if key := uint64(r.snapshots); r.calibration.Wants(key) {
+			r.calibration.AddKeyed(key, r.snapshot(), maxSnapshots)
 		}
 		r.snapshots, r.nextSnapshot = r.snapshots+1, r.last.at+0.25
 	}
@@ -210,9 +211,9 @@ func (r *Recorder) addUpdate(update *localization.Update) {
 	switch seen, placed := r.place(update); {
 	case !placed:
 	case update.Verdict == localization.Used:
-		r.used.add(uint64(r.scans), ray{r.now(), update.From, seen, update.Verdict}, maxRays)
+		r.used.AddKeyed(uint64(r.scans), ray{r.now(), update.From, seen, update.Verdict}, maxRays)
 	default:
-		r.refused.add(scatter(r.scans), ray{r.now(), update.From, seen, update.Verdict}, maxRefused)
+		r.refused.AddKeyed(stats.Scatter(r.scans), ray{r.now(), update.From, seen, update.Verdict}, maxRefused)
 	}
 }
 

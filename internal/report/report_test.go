@@ -131,21 +131,3 @@ func TestAnHourAmongManyLandmarksStaysSmallAndKeepsItsGap(t *testing.T) {
 		t.Error("the landmarks that were seen are not all drawn")
 	}
 }
-
-func TestThinningStaysEvenAndBounded(t *testing.T) {
-	var sample, flood thinned[int]
-	for i := range 100000 {
-		sample.add(scatter(i), i, 1000)
-		flood.add(0, i, 1000)
-	}
-	var byTime, byTurn [4]int
-	for _, i := range sample.items {
-		byTime[i/25000]++
-		byTurn[i%4]++
-	}
-	for i := range 4 {
-		if min(byTime[i], byTurn[i]) < 100 || max(len(sample.items), len(flood.items)) > 1000 {
-			t.Fatalf("kept %v by time and %v by turn, and %d of one key", byTime, byTurn, len(flood.items))
-		}
-	}
-}

@@ -89,7 +89,7 @@ func (r *Recorder) headline(outcome *replay.Outcome, findings []check.Finding, s
 }
 
 func (r *Recorder) tellStory(v *verdict, outcome *replay.Outcome) {
-	if first := r.poses.items[0].at; first > brief {
+	if first := r.poses.Items[0].at; first > brief {
 		v.say("The first pose came after %.1f s.", first)
 	}
 	if !r.playback.Node.Estimator().Global() {

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"landmark_ekf/internal/params"
+	"landmark_ekf/internal/stats"
 	"landmark_ekf/localization"
 )
 
@@ -86,11 +87,11 @@ func blocksOf(rests []Drive, sensor int, quantity func(*localization.IMU) (float
 		return nil
 	}
 	offsets := means(blocks)
-	middle := median(offsets)
+	middle := stats.Median(offsets)
 	for i := range offsets {
 		offsets[i] = math.Abs(offsets[i] - middle)
 	}
-	limit := nudge * 1.48 * median(offsets) // 1.48 median deviations are one standard deviation
+	limit := nudge * 1.48 * stats.Median(offsets) // 1.48 median deviations are one standard deviation
 	return slices.DeleteFunc(blocks, func(b block) bool { return math.Abs(b.mean-middle) > limit })
 }
 
@@ -101,8 +102,6 @@ func means(blocks []block) []float64 {
 	}
 	return values
 }
-
-func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
 // measureBias takes the mean of the blocks, and tests each half of them against the mean of the other.
 func (t *tuner) measureBias(name string, blocks []block) (Change, Test) {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"landmark_ekf/internal/params"
+	"landmark_ekf/internal/stats"
 	"landmark_ekf/localization"
 	"landmark_ekf/localization/kalman"
 )
@@ -109,7 +110,7 @@ func (t *tuner) compare(before, after predictions) (tests []Test) {
 			continue
 		}
 		count := max(len(was.sizes), len(is.sizes))
-		limit := blunder*slices.Sorted(slices.Values(was.sizes))[len(was.sizes)/2] + 1e-6 // even for a perfect sensor
+		limit := blunder*stats.Median(was.sizes) + 1e-6 // even for a perfect sensor
 		tests = append(tests, Test{
 			Sensor: t.given.Setup.Sensors[about.sensor].Name, What: "miss of a withheld reading", Unit: about.unit,
 			Samples: count, Before: was.mean(count, limit), After: is.mean(count, limit),

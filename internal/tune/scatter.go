@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"landmark_ekf/internal/stats"
 	"landmark_ekf/localization"
 	"landmark_ekf/localization/kalman"
 )
@@ -84,7 +85,7 @@ func (t *tuner) raiseToScatter(changes []Change, scatters []scatter) []Change {
 				continue
 			}
 			// The median size of a difference between two unit normals is 0.954.
-			if factor := median(ratios) / 0.954; factor > 1.1 {
+			if factor := stats.Median(ratios) / 0.954; factor > 1.1 {
 				changes = append(slices.DeleteFunc(changes, func(c Change) bool { return slices.Contains(names, c.Name) }),
 					Change{Name: names[0], Value: significant(factor*plain, 3), AtRest: true},
 					Change{Name: names[1], Value: significant(factor*shaped, 3), AtRest: true})

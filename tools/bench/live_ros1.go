@@ -17,6 +17,7 @@ import (
 	"landmark_ekf/internal/ros1/graph"
 	"landmark_ekf/internal/sim"
 	"landmark_ekf/internal/sim/simbag"
+	"landmark_ekf/internal/stats"
 	"landmark_ekf/msgs"
 	"landmark_ekf/tools/bench/live"
 )
@@ -90,7 +91,7 @@ func typical(results []live.Result) (total live.Result) {
 		delay, cpu, idle, resident = append(delay, r.MedianDelay), append(cpu, r.CPU), append(idle, r.IdleCPU), append(resident, r.Resident)
 		total.Sent, total.Received = total.Sent+r.Sent, total.Received+r.Received
 	}
-	total.MedianDelay, total.CPU, total.IdleCPU, total.Resident = live.Median(delay), live.Median(cpu), live.Median(idle), live.Median(resident)
+	total.MedianDelay, total.CPU, total.IdleCPU, total.Resident = stats.Median(delay), stats.Median(cpu), stats.Median(idle), stats.Median(resident)
 	return total
 }
 
@@ -144,7 +145,7 @@ func measureROS1(node *exec.Cmd) (result live.Result, err error) {
 	if len(r.delays) < 25*liveSeconds {
 		return result, fmt.Errorf("only %d poses came", len(r.delays))
 	}
-	result.MedianDelay, result.Received = float64(live.Median(r.delays))/float64(time.Microsecond), r.received
+	result.MedianDelay, result.Received = stats.Median(r.delays)/float64(time.Microsecond), r.received
 	return result, errors.Join(errs[:]...)
 }
 

@@ -4,7 +4,6 @@ package live
 import (
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 	"time"
 
@@ -27,14 +26,6 @@ type Comparison struct {
 	Node Result `json:"node"`
 	// RawEcho is an echo node on ekf_node's own transport, where Echo is not.
 	RawEcho Result `json:"raw_echo,omitzero"`
-}
-
-// Median returns the middle value, or zero if there is none.
-func Median[T time.Duration | float64](values []T) T {
-	if len(values) == 0 {
-		return 0
-	}
-	return slices.Sorted(slices.Values(values))[len(values)/2]
 }
 
 // CPUTime returns the processor time that all threads of a process have used.

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"landmark_ekf/internal/ros2/rcl"
+	"landmark_ekf/internal/stats"
 	"landmark_ekf/msgs"
 	"landmark_ekf/tools/bench/live"
 )
@@ -141,7 +142,7 @@ func (s *subject) result(rest time.Duration, count func() (int, error)) (r live.
 	if len(s.delays) < s.sent[odometry]*9/10 {
 		return r, fmt.Errorf("the %s answered only %d of %d odometry messages", s.name, len(s.delays), s.sent[odometry])
 	}
-	r = live.Result{MedianDelay: float64(live.Median(s.delays)) / 1e3, CPU: live.Median(s.cpu), Sent: s.sent[imu]}
+	r = live.Result{MedianDelay: stats.Median(s.delays) / 1e3, CPU: stats.Median(s.cpu), Sent: s.sent[imu]}
 	time.Sleep(coasting)
 	if r.IdleCPU, err = live.CPUPercent(s.cmd.Process.Pid, func() { time.Sleep(rest) }); err != nil {
 		return r, err
