@@ -4,7 +4,6 @@ import (
 	"net"
 	"slices"
 	"sync"
-	"syscall"
 )
 
 // outboxBytes is how far one subscriber may fall behind before it misses the oldest messages.
@@ -14,7 +13,7 @@ const outboxBytes = 1 << 20
 type outbox struct {
 	subscriber string
 	conn       *net.TCPConn
-	direct     *socket
+	direct     *nonblockingWriter
 	backlog    *backlog
 
 	mutex  sync.Mutex
@@ -24,7 +23,7 @@ type outbox struct {
 
 // newOutbox holds frames back until the first flush.
 func newOutbox(subscriber string, conn *net.TCPConn) *outbox {
-	return &outbox{subscriber: subscriber, conn: conn, direct: newSocket(conn, syscall.SYS_WRITE), backlog: newBacklog(outboxBytes), behind: true}
+	return &outbox{subscriber: subscriber, conn: conn, direct: newNonblockingWriter(conn), backlog: newBacklog(outboxBytes), behind: true}
 }
 
 // send never blocks.

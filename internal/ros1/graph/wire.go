@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"net"
-	"syscall"
 	"time"
 
 	"github.com/bluenviron/goroslib/v2/pkg/protocommon"
@@ -47,7 +46,7 @@ type wire struct {
 }
 
 func newWire(ctx context.Context, conn *net.TCPConn) *wire {
-	reader := bufio.NewReaderSize(newSocket(conn, syscall.SYS_READ), 16<<10)
+	reader := bufio.NewReaderSize(conn, 16<<10)
 	return &wire{conn: conn, reader: reader, detach: context.AfterFunc(ctx, func() { conn.Close() })}
 }
 
