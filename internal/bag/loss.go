@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 )
 
 // loss is what is wrong with one file.
@@ -71,9 +72,4 @@ func (l loss) describe(f *file) string {
 	return f.path + " " + strings.Join(faults, " and ") + ": " + strings.Join(costs, "; ")
 }
 
-func messageCount(n int64) string {
-	if n == 1 {
-		return "1 message"
-	}
-	return fmt.Sprintf("%d messages", n)
-}
+func messageCount(n int64) string { return english.Plural(int(n), "message", "") }

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"landmark_ekf/internal/params"
 )
 
@@ -128,12 +130,7 @@ func list(items []string) string {
 
 func percent(part, whole int) string { return fmt.Sprintf("%.0f %%", 100*float64(part)/float64(whole)) }
 
-func counted(count int, noun string) string {
-	if count == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", count, noun)
-}
+func counted(count int, noun string) string { return english.Plural(count, noun, "") }
 
 // sentence gives a phrase its capital and its full stop.
 func sentence(phrase string) string {

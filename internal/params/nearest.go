@@ -1,6 +1,10 @@
 package params
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
 
 // Nearest returns the candidate that is spelled most like the word, or "" if there are none.
 func Nearest(word string, candidates []string) string {
@@ -32,21 +36,6 @@ func nearestName(name string, candidates []string) (nearest string, distance int
 
 // editDistance is the Levenshtein distance, whatever the case.
 func editDistance(a, b string) int {
-	const longest = 100
-	a, b = strings.ToLower(a[:min(len(a), longest)]), strings.ToLower(b)
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range len(a) {
-		diagonal := row[0]
-		row[0]++
-		for j := range len(b) {
-			if a[i] != b[j] {
-				diagonal++
-			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
+	const longest = 100 // bytes of a, which comes from the user and may be of any length
+	return levenshtein.ComputeDistance(strings.ToLower(a[:min(len(a), longest)]), strings.ToLower(b))
 }
