@@ -3,16 +3,15 @@ package main
 import (
 	"flag"
 	"math"
-	"os"
 	"strconv"
 	"strings"
 	"testing"
 
-	"landmark_ekf/internal/safefile"
 	"landmark_ekf/internal/testenv"
+	"landmark_ekf/tools/markdown"
 )
 
-var update = flag.Bool("update", false, "write the tables into docs/accuracy.md")
+var update = flag.Bool("update", false, "write the tables into docs/accuracy.md and README.md")
 
 // TestDocsHoldTheResults makes any change in accuracy, for better or worse, show in review.
 func TestDocsHoldTheResults(t *testing.T) {
@@ -20,30 +19,20 @@ func TestDocsHoldTheResults(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	path := testenv.Root("docs", "accuracy.md")
-	text, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	page := string(text)
 	for _, table := range tables {
-		opening, closing := "<!-- "+table.name+" -->\n", "<!-- end -->"
-		above, rest, _ := strings.Cut(page, opening)
-		recorded, below, found := strings.Cut(rest, closing)
-		measured := table.markdown()
-		switch {
-		case !found:
-			t.Errorf("%s has no block from %s to %s", path, opening, closing)
-		case *update:
-			page = above + opening + measured + closing + below
-			t.Logf("%s\n%s", table.name, measured)
-		case !agree(recorded, measured):
-			t.Errorf("%s changed. If that is meant, run: go test ./tools/accuracy -update\nrecorded:\n%s\nmeasured:\n%s", table.name, recorded, measured)
+		path, measured := testenv.Root("docs", "accuracy.md"), table.markdown()
+		if table.name == headline {
+			path = testenv.Root("README.md")
 		}
-	}
-	if *update {
-		if err := safefile.WriteFile(path, []byte(page)); err != nil {
-			t.Fatal(err)
+		if *update {
+			t.Logf("%s\n%s", table.name, measured)
+			if err := markdown.WriteBlock(path, table.name, measured); err != nil {
+				t.Error(err)
+			}
+		} else if recorded, err := markdown.ReadBlock(path, table.name); err != nil {
+			t.Error(err)
+		} else if !agree(recorded, measured) {
+			t.Errorf("%s changed. If that is meant, run: go test ./tools/accuracy -update\nrecorded:\n%s\nmeasured:\n%s", table.name, recorded, measured)
 		}
 	}
 }

@@ -1,6 +1,6 @@
 // Command accuracy prints the tables of docs/accuracy.md, by replaying the recordings in a data folder.
 //
-//	go run ./tools/accuracy [-only REGEXP] ../shared/data
+//	go run ./tools/accuracy [-only REGEXP | -tune] ../shared/data
 //
 // Each folder in truth/ there holds bag/, landmarks.csv, start.json and truth.csv, and field/ holds two ROS 1 bags.
 // Every run goes through the whole node and is repeatable, so the test holds the page against the same tables.
@@ -15,16 +15,20 @@ import (
 
 func main() {
 	only := flag.String("only", "", "print each recording's score for the variants whose name matches, in place of the tables; \"field\" gives the GNSS and end-point tables")
+	tune := flag.Bool("tune", false, "tune the textbook EKF against the truth and print its settings, in place of the tables")
 	flag.Parse()
 	pattern, err := regexp.Compile("(?i)" + *only)
 	if flag.NArg() != 1 || err != nil {
-		fmt.Fprintln(os.Stderr, "usage: accuracy [-only REGEXP] DATA_FOLDER")
+		fmt.Fprintln(os.Stderr, "usage: accuracy [-only REGEXP | -tune] DATA_FOLDER")
 		os.Exit(2)
 	}
 	var tables []table
-	if *only == "" {
+	switch {
+	case *tune:
+		tables, err = tuneTextbook(flag.Arg(0))
+	case *only == "":
 		tables, err = measureAll(flag.Arg(0))
-	} else {
+	default:
 		tables, err = measureSome(flag.Arg(0), pattern)
 	}
 	if err != nil {
@@ -41,8 +45,13 @@ func measureAll(folder string) ([]table, error) {
 	if err != nil {
 		return nil, err
 	}
+	textbook, err := scoreTextbook(results.recordings)
+	if err != nil {
+		return nil, err
+	}
 	field, err := fieldTables(folder)
 	return append([]table{
+		results.headlineTable(textbook), results.textbookTable(textbook), settingsTable(textbook),
 		results.scoreTable(defaults), results.scoreTable(smoothed), results.variantTable(),
 		results.searchTable(noStart), results.searchTable(wrongStart),
 	}, field...), err

@@ -1,16 +1,13 @@
 package main
 
 import (
-	"errors"
-	"fmt"
 	"math"
-	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"landmark_ekf/internal/bag"
 	"landmark_ekf/internal/node"
@@ -38,43 +35,30 @@ type result struct {
 
 // results holds, for each variant, a result for each recording.
 type results struct {
-	recordings []string
+	recordings []recording
 	of         map[*variant][]result
 }
 
 func runVariants(folder string, chosen []*variant) (results, error) {
-	files, _ := filepath.Glob(filepath.Join(folder, "truth", "*", "truth.csv"))
-	if len(files) == 0 {
-		return results{}, fmt.Errorf("no recording in %s has a truth.csv", filepath.Join(folder, "truth"))
+	recordings, err := findRecordings(folder)
+	if err != nil {
+		return results{}, err
 	}
-	all := results{of: map[*variant][]result{}}
+	all, jobs := results{recordings, map[*variant][]result{}}, onEveryCore()
 	for _, v := range chosen {
-		all.of[v] = make([]result, len(files))
-	}
-	var jobs []func() error
-	for i, file := range files {
-		recording := filepath.Dir(file)
-		all.recordings = append(all.recordings, filepath.Base(recording))
-		track, err := truth.Read(file)
-		if err != nil {
-			return all, err
-		}
-		for _, v := range chosen {
-			jobs = append(jobs, func() error { return all.of[v][i].measure(recording, track, v) })
+		measured := make([]result, len(recordings))
+		all.of[v] = measured
+		for i, from := range recordings {
+			jobs.Go(func() error { return measured[i].measure(from, v) })
 		}
 	}
-	return all, onEveryCore(jobs)
+	return all, jobs.Wait()
 }
 
-func onEveryCore(jobs []func() error) error {
-	errs, cores := make([]error, len(jobs)), make(chan struct{}, runtime.GOMAXPROCS(0))
-	var running sync.WaitGroup
-	for i, job := range jobs {
-		cores <- struct{}{}
-		running.Go(func() { errs[i] = job(); <-cores })
-	}
-	running.Wait()
-	return errors.Join(errs...)
+func onEveryCore() *errgroup.Group {
+	jobs := new(errgroup.Group)
+	jobs.SetLimit(runtime.GOMAXPROCS(0))
+	return jobs
 }
 
 // load returns the set-up that these arguments of -p give.
@@ -90,20 +74,16 @@ func load(parameters ...string) (node.Setup, error) {
 	return set.Setup, nil
 }
 
-func (r *result) measure(recording string, track truth.Track, v *variant) error {
-	start, err := os.ReadFile(filepath.Join(recording, "start.json"))
-	if err != nil {
-		return err
-	}
-	setup, err := load(append([]string{"landmark_map:=" + filepath.Join(recording, "landmarks.csv"), "initial_pose:=" + string(start)}, v.parameters...)...)
+func (r *result) measure(from recording, v *variant) error {
+	setup, err := from.setup(v.parameters...)
 	if err != nil {
 		return err
 	}
 	var options replay.Options
-	scorer, path := truth.NewScorer(track), filepath.Join(recording, "bag")
+	scorer, path := truth.NewScorer(from.track), from.bag()
 	options.Measurement = r.watchSightings(setup.Estimator.Map)
 	options.Estimate = func(estimate *localization.Estimate) {
-		if !v.searches || r.settled(estimate, track, v == wrongStart) {
+		if !v.searches || r.settled(estimate, from.track, v == wrongStart) {
 			scorer.Add(*estimate)
 		}
 	}

@@ -3,9 +3,9 @@ package main
 import (
 	"fmt"
 	"strings"
-	"unicode/utf8"
 
 	"landmark_ekf/internal/truth"
+	"landmark_ekf/tools/markdown"
 )
 
 // table is a block of the docs. Its first row is the header.
@@ -19,40 +19,7 @@ func (t *table) add(format string, args ...any) {
 	t.rows = append(t.rows, strings.Split(fmt.Sprintf(format, args...), "|"))
 }
 
-// markdown pads the cells, so that the table reads well in a terminal too.
-func (t table) markdown() string {
-	rule := make([]string, len(t.rows[0]))
-	for _, row := range t.rows {
-		for i, cell := range row {
-			rule[i] = max(rule[i], "---", strings.Repeat("-", utf8.RuneCountInString(cell)))
-		}
-	}
-	var text strings.Builder
-	for _, row := range append([][]string{t.rows[0], rule}, t.rows[1:]...) {
-		for i, cell := range row {
-			fmt.Fprintf(&text, "| %-*s ", len(rule[i]), cell)
-		}
-		text.WriteString("|\n")
-	}
-	return text.String()
-}
-
-// dataSet is a run of recordings whose names agree up to the first hyphen.
-type dataSet struct {
-	name       string
-	first, end int
-}
-
-func (r results) dataSets() (sets []dataSet) {
-	for i, recording := range r.recordings {
-		name, _, _ := strings.Cut(recording, "-")
-		if len(sets) == 0 || sets[len(sets)-1].name != name {
-			sets = append(sets, dataSet{name: name, first: i})
-		}
-		sets[len(sets)-1].end = i + 1
-	}
-	return sets
-}
+func (t table) markdown() string { return markdown.Table(t.rows) }
 
 func (r results) mean(v *variant, set dataSet) (mean truth.Score) {
 	n := float64(set.end - set.first)
@@ -72,10 +39,10 @@ func (r results) scoreTable(v *variant) table {
 	row := func(name string, s truth.Score) {
 		t.add("%s|%.4f|%.4f|%.3f|%.2f|%.3f", name, s.Position, s.Heading, s.In95, s.Spread/s.Position, s.Coverage)
 	}
-	for _, set := range r.dataSets() {
+	for _, set := range dataSets(r.recordings) {
 		for i := set.first; i < set.end; i++ {
 			if !r.of[v][i].skipped {
-				row(r.recordings[i], r.of[v][i].Score)
+				row(r.recordings[i].name(), r.of[v][i].Score)
 			}
 		}
 		if n := set.end - set.first; n > 1 {
@@ -87,7 +54,7 @@ func (r results) scoreTable(v *variant) table {
 
 func (r results) variantTable() table {
 	t, header := table{name: "Variants"}, "variant"
-	for _, set := range r.dataSets() {
+	for _, set := range dataSets(r.recordings) {
 		header += "|" + set.name + " (m)|change|in95"
 	}
 	t.add("%s", header)
@@ -96,7 +63,7 @@ func (r results) variantTable() table {
 			continue
 		}
 		row := v.name
-		for _, set := range r.dataSets() {
+		for _, set := range dataSets(r.recordings) {
 			if r.of[v][set.first].skipped {
 				row += "|||"
 				continue
@@ -114,10 +81,10 @@ func (r results) searchTable(v *variant) table {
 	t.add("recording|found after (s)|first error (m)|in its 99 %% ellipsoid|later position (m)|later in95")
 	for i, one := range r.of[v] {
 		if one.found == 0 {
-			t.add("%s|never||||", r.recordings[i])
+			t.add("%s|never||||", r.recordings[i].name())
 			continue
 		}
-		t.add("%s|%.1f|%.2f|%s|%.4f|%.2f", r.recordings[i], one.found.Sub(one.sighted).Seconds(),
+		t.add("%s|%.1f|%.2f|%s|%.4f|%.2f", r.recordings[i].name(), one.found.Sub(one.sighted).Seconds(),
 			one.first.Position, yesOrNo(one.first.NEES < truth.NEES99), one.Position, one.In95)
 	}
 	return t

@@ -22,7 +22,7 @@ func TestAGoalBoundsTheRatioOrElseTheValue(t *testing.T) {
 		{what: "tune", measured: quantity{12.34, "s"}, goal: noGoal},
 	})
 	want := `| What   | ekf_node | Baseline       | Ratio | Goal     |        |
-| ---    | ---      | ---            | ---   | ---      | ---    |
+| ------ | -------- | -------------- | ----- | -------- | ------ |
 | step   | 0.900 µs | 13.5 µs, dense | 0.067 | ≤ 0.07   | met    |
 | replay | 133 ms   | 19.0 ms, bare  | 7.00  | ≤ 6      | missed |
 | memory | 120 MB   |                |       | ≤ 100 MB | missed |

@@ -1,15 +1,16 @@
 package main
 
 import (
-	"math"
-
 	"gonum.org/v1/gonum/mat"
+
+	"landmark_ekf/localization/kalman"
 )
 
 const denseStates = 16
 
 // denseEKF is the baseline: a textbook filter of 16 states on mat.Dense, with its matrices allocated once.
 // Only the first three states mean anything, but dense products cost the same whatever they hold.
+// Its models are those of kalman.Unicycle. Its algebra is its own, since kalman allocates and would be a slower baseline.
 type denseEKF struct {
 	x, correction, innovation   *mat.VecDense
 	p, f, q, h, r, identity     *mat.Dense
@@ -37,14 +38,13 @@ func newDenseEKF() *denseEKF {
 	return e
 }
 
-// predict drives a distance and then turns.
+func (e *denseEKF) pose() []float64 { return e.x.RawVector().Data[:3] }
+
+// predict drives a distance along a turn.
 func (e *denseEKF) predict(distance, turn float64) {
-	sin, cos := math.Sincos(e.x.AtVec(2))
-	e.x.SetVec(0, e.x.AtVec(0)+distance*cos)
-	e.x.SetVec(1, e.x.AtVec(1)+distance*sin)
-	e.x.SetVec(2, e.x.AtVec(2)+turn)
-	e.f.Set(0, 2, -distance*sin)
-	e.f.Set(1, 2, distance*cos)
+	next, jacobian := kalman.UnicycleMotion(distance, turn)(e.pose())
+	copy(e.pose(), next)
+	e.f.Copy(jacobian) // into the top left corner
 	e.square.Mul(e.f, e.p)
 	e.p.Mul(e.square, e.f.T())
 	e.p.Add(e.p, e.q)
@@ -52,12 +52,10 @@ func (e *denseEKF) predict(distance, turn float64) {
 
 // sight fuses the range and bearing of a landmark at (x, y), with the covariance in Joseph form.
 func (e *denseEKF) sight(x, y, distance, bearing float64) error {
-	dx, dy := x-e.x.AtVec(0), y-e.x.AtVec(1)
-	expected := math.Hypot(dx, dy)
-	e.innovation.SetVec(0, distance-expected)
-	e.innovation.SetVec(1, math.Remainder(bearing-math.Atan2(dy, dx)+e.x.AtVec(2), 2*math.Pi))
-	copy(e.h.RawRowView(0), []float64{-dx / expected, -dy / expected, 0})
-	copy(e.h.RawRowView(1), []float64{dy / (expected * expected), -dx / (expected * expected), -1})
+	expected, jacobian := kalman.RangeBearing(x, y, kalman.Mount{})(e.pose())
+	e.innovation.SetVec(0, distance-expected[0])
+	e.innovation.SetVec(1, kalman.WrapAngle(bearing-expected[1]))
+	e.h.Copy(jacobian)
 
 	e.pht.Mul(e.p, e.h.T())
 	e.s.Mul(e.h, e.pht)

@@ -5,29 +5,18 @@ import (
 	"os"
 	"regexp"
 	"runtime"
-	"strings"
 
-	"landmark_ekf/internal/safefile"
+	"landmark_ekf/tools/markdown"
 )
 
-// rewritePage replaces the text between <!-- name --> and the next <!-- end -->, for each name.
+// rewritePage replaces the named blocks.
 func rewritePage(path string, blocks map[string]string) error {
-	content, err := os.ReadFile(path)
-	if err != nil {
-		return err
-	}
-	page := string(content)
 	for name, block := range blocks {
-		const end = "<!-- end -->"
-		start := "<!-- " + name + " -->\n"
-		before, rest, opened := strings.Cut(page, start)
-		_, after, closed := strings.Cut(rest, end)
-		if !opened || !closed {
-			return fmt.Errorf("%s has no block named %s", path, name)
+		if err := markdown.WriteBlock(path, name, "\n"+block+"\n"); err != nil {
+			return err
 		}
-		page = before + start + "\n" + block + "\n" + end + after
 	}
-	return safefile.WriteFile(path, []byte(page))
+	return nil
 }
 
 func machine() string {

@@ -5,8 +5,9 @@ import (
 	"math"
 	"strconv"
 	"strings"
-	"text/tabwriter"
 	"time"
+
+	"landmark_ekf/tools/markdown"
 )
 
 // quantity is a measured value in a unit. Times are in seconds, and are printed in the unit that suits them.
@@ -63,15 +64,9 @@ func (r row) cells() []string {
 
 // table returns Markdown that also reads well on a terminal.
 func table(rows []row) string {
-	lines := [][]string{{"What", "ekf_node", "Baseline", "Ratio", "Goal", ""}, strings.Fields(strings.Repeat("--- ", 6))}
+	lines := [][]string{{"What", "ekf_node", "Baseline", "Ratio", "Goal", ""}}
 	for _, r := range rows {
 		lines = append(lines, r.cells())
 	}
-	var text strings.Builder
-	aligned := tabwriter.NewWriter(&text, 0, 0, 1, ' ', 0)
-	for _, cells := range lines {
-		fmt.Fprintf(aligned, "| %s\t|\n", strings.Join(cells, "\t| "))
-	}
-	aligned.Flush()
-	return text.String()
+	return markdown.Table(lines)
 }

@@ -1,0 +1,94 @@
+package main
+
+import (
+	"fmt"
+	"strconv"
+
+	"landmark_ekf/localization/kalman"
+)
+
+// guessed is where tuning starts: round figures that someone might try first.
+var guessed = settings{kalman.UnicycleNoise{Forward: 0.05, Sideways: 0.01, Turn: 0.05, Range: 0.2, Bearing: 0.05}, 0}
+
+// tuned holds what -tune prints for each data set. The search takes minutes, so the tables do not repeat it.
+var tuned = map[string]settings{
+	"mrclam6": {kalman.UnicycleNoise{Forward: 0.052, Sideways: 0.0025, Turn: 0.037, Range: 1.6, Bearing: 0.8}, 0.99},
+	"plaza1":  {kalman.UnicycleNoise{Forward: 3.4, Sideways: 0.08, Turn: 0.0004, Range: 1700, Bearing: 1.6}, 0},
+	"woods":   {kalman.UnicycleNoise{Forward: 0.0002, Sideways: 0.00023, Turn: 0.00014, Range: 0.0008, Bearing: 0.00057}, 0},
+}
+
+// tuneTextbook searches for each data set's best settings.
+func tuneTextbook(folder string) ([]table, error) {
+	recordings, err := findRecordings(folder)
+	if err != nil {
+		return nil, err
+	}
+	inputs, err := readTextbookInputs(recordings)
+	if err != nil {
+		return nil, err
+	}
+	t := table{name: "Textbook EKF, tuned"}
+	t.add("data set|position (m)|" + settingsHeader)
+	for _, set := range dataSets(recordings) {
+		best, least, err := descend(guessed, func(s settings) (float64, error) { return textbookError(inputs[set.first:set.end], s) })
+		if err != nil {
+			return nil, err
+		}
+		t.add("%s|%.4f|%s", set.name, least, best.cells())
+	}
+	return []table{t}, nil
+}
+
+// descend is a coordinate search. It makes each move for as long as that lowers the cost, and goes on to finer moves when none does.
+func descend(start settings, cost func(settings) (float64, error)) (best settings, least float64, err error) {
+	const worthwhile = 0.999 // of the cost so far
+	best = start
+	if least, err = cost(best); err != nil {
+		return best, least, err
+	}
+	tried := map[settings]bool{best: true}
+	for _, factor := range []float64{4, 2, 1.4} {
+		for improved := true; improved; {
+			improved = false
+			for _, move := range moves(factor) {
+				for next := move(best); !tried[next]; next = move(best) {
+					tried[next] = true
+					c, err := cost(next)
+					if err != nil {
+						return best, least, err
+					}
+					if c < worthwhile*least {
+						best, least, improved = next, c, true
+					}
+				}
+			}
+		}
+	}
+	return best, least, nil
+}
+
+// moves lists the changes to try: each standard deviation up and down by a factor, all of them together, and each gate.
+func moves(factor float64) (all []func(settings) settings) {
+	for _, which := range [][]int{{0}, {1}, {2}, {3}, {4}, {0, 1, 2, 3, 4}} {
+		for _, by := range []float64{factor, 1 / factor} {
+			all = append(all, func(s settings) settings {
+				sigmas := []*float64{&s.Forward, &s.Sideways, &s.Turn, &s.Range, &s.Bearing}
+				for _, i := range which {
+					// With two digits, the printed settings are exactly those that were scored.
+					*sigmas[i], _ = strconv.ParseFloat(fmt.Sprintf("%.2g", *sigmas[i]*by), 64)
+				}
+				return s
+			})
+		}
+	}
+	for _, gate := range []float64{0, 0.9999, 0.99} {
+		all = append(all, func(s settings) settings { s.gate = gate; return s })
+	}
+	return all
+}
+
+const settingsHeader = "forward (m/√s)|sideways (m/√s)|turn (rad/√s)|range (m)|bearing (rad)|gate"
+
+func (s settings) cells() string {
+	return fmt.Sprintf("%g|%g|%g|%g|%g|%g", s.Forward, s.Sideways, s.Turn, s.Range, s.Bearing, s.gate)
+}
