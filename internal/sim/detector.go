@@ -27,6 +27,7 @@ const (
 	LandmarkArray = "landmark_array" // of landmark_msgs
 	LandmarkList  = "landmark_list"  // of cartographer_ros_msgs: positions
 	PoseArray     = "pose_array"     // of geometry_msgs: positions without ids
+	ArUco         = "aruco"          // aruco_opencv_msgs/ArucoDetection: positions
 )
 
 // Detector describes a sensor of landmarks.
@@ -45,6 +46,8 @@ type Detector struct {
 	RangeNoise      float64 `yaml:"range_noise" range:"0,100"`     // m
 	RangeNoiseShare float64 `yaml:"range_noise_share" range:"0,1"` // m more for each metre of range
 	BearingNoise    float64 `yaml:"bearing_noise" range:"0,3.2"`   // rad
+	// PositionNoise is a white error on each axis of the plane, in m. Right under the sensor it leaves nothing of the bearing.
+	PositionNoise float64 `yaml:"position_noise" range:"0,100"`
 	// Each landmark has its own correlated errors of these sizes, which fade over DriftTime or DriftDistance driven.
 	RangeDrift     float64 `yaml:"range_drift" range:"0,100"`
 	BearingDrift   float64 `yaml:"bearing_drift" range:"0,3.2"`
@@ -57,16 +60,24 @@ type Detector struct {
 	BearingScale  float64 `yaml:"bearing_scale"`                // reported over true: -1 flips, and 57.3 gives degrees
 	BearingOffset float64 `yaml:"bearing_offset"`               // rad
 
-	Misses     float64 `yaml:"misses" range:"0,1"`      // share of landmarks in view that go unseen
-	SwappedIDs float64 `yaml:"swapped_ids" range:"0,1"` // share of sightings with another landmark's id
-	Outliers   float64 `yaml:"outliers" range:"0,1"`    // share of sightings anywhere in view
-	Clutter    float64 `yaml:"clutter" range:"0,1000"`  // false sightings without id in each scan, on average
-	Repeats    float64 `yaml:"repeats" range:"0,1"`     // share of scans that copy the one before
+	Misses     float64  `yaml:"misses" range:"0,1"`      // share of landmarks in view that go unseen
+	SwappedIDs float64  `yaml:"swapped_ids" range:"0,1"` // share of sightings with another landmark's id
+	Outliers   float64  `yaml:"outliers" range:"0,1"`    // share of sightings anywhere in view
+	Clutter    float64  `yaml:"clutter" range:"0,1000"`  // false sightings without id in each scan, on average
+	Repeats    float64  `yaml:"repeats" range:"0,1"`     // share of scans that copy the one before
+	Detours    []Detour `yaml:"detours"`
 
 	// The rest matters only in a bag.
-	Message     string `yaml:"message" choices:"mrpt,landmark_array,landmark_list,pose_array"`
+	Message     string `yaml:"message" choices:"mrpt,landmark_array,landmark_list,pose_array,aruco"`
 	NoTransform bool   `yaml:"no_transform"` // its mount is not published
 	OpticalAxes bool   `yaml:"optical_axes"` // its positions have z forward, although its frame has x forward
+}
+
+// Detour is a time in which a landmark is hidden, so that its signal comes by a longer way.
+type Detour struct {
+	Window `yaml:",inline"`
+	ID     int     `yaml:"id"`
+	Excess float64 `yaml:"excess" range:"0,1e5"` // m
 }
 
 // DefaultDetector returns a calibrated sensor that sees all round.
@@ -105,11 +116,19 @@ func (s *scanner) measure(r random, t float64, robot moment) localization.Readin
 		if distance < s.MinRange || distance > s.MaxRange || math.Abs(bearing) > s.FieldOfView/2 || r.chance(s.Misses) {
 			continue
 		}
+		if s.PositionNoise > 0 {
+			distance, bearing = cmplx.Polar(cmplx.Rect(distance, bearing) + r.normalPoint(s.PositionNoise))
+		}
 		switch s.RangeIs {
 		case Slant:
 			distance = math.Hypot(distance, s.posts[i].z-s.Mount.Z-s.MountError.Z)
 		case Depth:
 			distance *= math.Cos(bearing)
+		}
+		for _, detour := range s.Detours {
+			if detour.ID == s.posts[i].number && detour.holds(t) {
+				distance += detour.Excess
+			}
 		}
 		if s.drifts[i] == nil {
 			s.drifts[i] = &drift{}

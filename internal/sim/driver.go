@@ -29,7 +29,10 @@ type driver struct {
 
 // steer returns the velocity to hold for one step from time t.
 func (d *driver) steer(t float64, robot place) motion {
-	wanted := d.command(t, robot)
+	var wanted motion
+	if !during(d.Parked, t) {
+		wanted = d.command(t, robot)
+	}
 	change, limit := wanted.move-d.velocity.move, d.Acceleration*d.step
 	if size := cmplx.Abs(change); size > limit {
 		wanted.move = d.velocity.move + scale(change, limit/size)

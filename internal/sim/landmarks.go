@@ -11,10 +11,11 @@ import (
 
 // post is a landmark as it really stands.
 type post struct {
-	id    string
-	at    complex128
-	z     float64
-	moves []Moved
+	number int
+	id     string // that it shows
+	at     complex128
+	z      float64
+	moves  []Moved
 }
 
 func (p *post) position(t float64) complex128 {
@@ -25,6 +26,23 @@ func (p *post) position(t float64) complex128 {
 		}
 	}
 	return at
+}
+
+// Height returns the true height of a landmark of the map, in metres, and whether the map has that id.
+func (s *Simulation) Height(id string) (z float64, mapped bool) {
+	z, mapped = s.heights[id]
+	return z, mapped
+}
+
+func mappedHeights(posts []post, m *localization.Map) map[string]float64 {
+	heights := map[string]float64{}
+	for i := 0; m != nil && i < len(posts); i++ {
+		id := strconv.Itoa(posts[i].number)
+		if _, found := m.Find(id); found {
+			heights[id] = posts[i].z
+		}
+	}
+	return heights
 }
 
 // plant returns the real landmarks and their map, which is nil when it would be empty.
@@ -38,7 +56,10 @@ func plant(s *Scenario) ([]post, *localization.Map, error) {
 			return nil, nil, fmt.Errorf("landmarks.list: id %d appears twice", l.ID)
 		}
 		index[l.ID] = i
-		posts[i] = post{id: strconv.Itoa(l.ID), at: complex(l.X, l.Y) + survey.normalPoint(s.Landmarks.SurveyError), z: l.Z}
+		posts[i] = post{number: l.ID, id: strconv.Itoa(l.ID), at: complex(l.X, l.Y) + survey.normalPoint(s.Landmarks.SurveyError), z: l.Z}
+		if s.Landmarks.FlatMap {
+			l.Z = 0
+		}
 		if !l.Unmapped {
 			mapped = append(mapped, localization.Landmark{ID: posts[i].id, X: l.X + s.Origin.X, Y: l.Y + s.Origin.Y, Z: l.Z})
 		}
@@ -49,6 +70,20 @@ func plant(s *Scenario) ([]post, *localization.Map, error) {
 			return nil, nil, fmt.Errorf("landmarks.moved: no landmark has id %d", move.ID)
 		}
 		posts[i].moves = append(posts[i].moves, move)
+	}
+	for _, misprint := range s.Landmarks.Misprints {
+		i, found := index[misprint.ID]
+		if !found {
+			return nil, nil, fmt.Errorf("landmarks.misprints: no landmark has id %d", misprint.ID)
+		}
+		posts[i].id = strconv.Itoa(misprint.Shows)
+	}
+	for i, d := range s.Detectors {
+		for _, detour := range d.Detours {
+			if _, found := index[detour.ID]; !found {
+				return nil, nil, fmt.Errorf("detectors[%d].detours: no landmark has id %d", i, detour.ID)
+			}
+		}
 	}
 	if len(mapped) == 0 {
 		return posts, nil, nil

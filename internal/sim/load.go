@@ -126,3 +126,10 @@ func (g *GNSS) UnmarshalYAML(node *yaml.Node) error {
 	*g = *DefaultGNSS()
 	return node.Decode((*fields)(g))
 }
+
+// UnmarshalYAML starts from the defaults.
+func (h *Headings) UnmarshalYAML(node *yaml.Node) error {
+	type fields Headings
+	*h = *DefaultHeadings()
+	return node.Decode((*fields)(h))
+}

@@ -1,13 +1,14 @@
 package sim
 
 import (
+	"cmp"
 	"math"
 	"math/cmplx"
 
 	"landmark_ekf/localization"
 )
 
-// Odometry describes wheel odometry. Its noise grows with the motion, so it reports none at rest.
+// Odometry describes wheel or visual odometry. Its noise grows with the motion, so it reports none at rest.
 type Odometry struct {
 	Timing        `yaml:",inline"`
 	DistanceNoise float64 `yaml:"distance_noise" range:"0,10"`  // m after driving 1 m; half as much sideways, on a holonomic base
@@ -26,6 +27,11 @@ type Odometry struct {
 	DeadTwist   bool      `yaml:"dead_twist"`         // the twist is always zero
 	NoPose      bool      `yaml:"no_pose"`            // there is only a twist
 	NoTransform bool      `yaml:"no_transform"`       // a bag has no transform from odom to the base
+	Tick        float64   `yaml:"tick" range:"0,1"`   // m: each wheel counts its way in whole steps of this
+	Freezes     []Window  `yaml:"freezes"`            // it holds its pose, and reports no motion
+	// Variance is stated for each part of the twist, and FrozenVariance in its place during a freeze, unless that is zero.
+	Variance       float64 `yaml:"variance" range:"0,1e9"`
+	FrozenVariance float64 `yaml:"frozen_variance" range:"0,1e9"`
 }
 
 // Slip is a velocity that the wheels report on top of the true one.
@@ -33,6 +39,7 @@ type Slip struct {
 	Window  `yaml:",inline"`
 	Forward float64 `yaml:"forward"` // m/s
 	Turn    float64 `yaml:"turn"`    // rad/s
+	Share   float64 `yaml:"share"`   // of the distance more, as from wheels that a load has made smaller
 }
 
 // DefaultOdometry returns calibrated odometry of ordinary quality.
@@ -42,17 +49,22 @@ func DefaultOdometry() *Odometry {
 
 type odometer struct {
 	*Odometry
-	holonomic  bool
-	last       place // as driven
-	reported   place
-	randomSlip Slip
-	reading    localization.Odometry
+	holonomic, visual bool
+	last              place // as driven
+	reported          place
+	randomSlip        Slip
+	uncounted         [2]float64 // m that the left and the right wheel have rolled beyond their last tick
+	reading           localization.Odometry
 }
 
 func (o *odometer) measure(r random, t float64, robot moment) localization.Reading {
 	period := 1 / o.Rate
-	arc := o.last.arcTo(robot.driven)
-	o.last = robot.driven
+	now := robot.driven
+	if o.visual {
+		now = robot.felt
+	}
+	arc := o.last.arcTo(now)
+	o.last = now
 	distance := cmplx.Abs(arc.move)
 
 	told := motion{arc.move * cmplx.Rect(1/o.SpeedScale, -o.SlipAngle), (arc.turn - o.Curvature*real(arc.move)) / o.TurnScale}
@@ -64,11 +76,18 @@ func (o *odometer) measure(r random, t float64, robot moment) localization.Readi
 	told.turn += r.normal(math.Sqrt(o.TurnNoise*o.TurnNoise*math.Abs(arc.turn) + o.HeadingNoise*o.HeadingNoise*distance))
 
 	if o.SlipEvery > 0 && r.chance(distance/o.SlipEvery) {
-		o.randomSlip = Slip{Window{t, t + r.between(0.5, 1.5)}, real(robot.velocity.move) * r.between(0.1, 0.5), r.within(0.3)}
+		o.randomSlip = Slip{Window: Window{t, t + r.between(0.5, 1.5)}, Forward: real(robot.rolling.move) * r.between(0.1, 0.5), Turn: r.within(0.3)}
 	}
 	o.randomSlip.add(&told, t, period)
 	for _, slip := range o.Slips {
 		slip.add(&told, t, period)
+	}
+	if o.Tick > 0 {
+		told = o.counted(told)
+	}
+	variance := o.Variance
+	if during(o.Freezes, t) {
+		told, variance = motion{}, cmp.Or(o.FrozenVariance, variance)
 	}
 
 	o.reported = o.reported.along(told)
@@ -77,7 +96,7 @@ func (o *odometer) measure(r random, t float64, robot moment) localization.Readi
 			o.reported = place{}
 		}
 	}
-	o.reading = localization.Odometry{HasPose: !o.NoPose, HasTwist: true}
+	o.reading = localization.Odometry{HasPose: !o.NoPose, HasTwist: true, TwistVariance: localization.Twist{Forward: variance, Sideways: variance, Turn: variance}}
 	if !o.NoPose {
 		o.reading.Pose = o.reported.pose()
 	}
@@ -91,9 +110,21 @@ func (o *odometer) measure(r random, t float64, robot moment) localization.Readi
 	return &o.reading
 }
 
+// counted returns a motion as the whole ticks of two wheels tell it.
+func (o *odometer) counted(m motion) motion {
+	const track = 0.4 // m between the wheels
+	var rolled [2]float64
+	for i, side := range [2]float64{-track / 2, track / 2} {
+		o.uncounted[i] += real(m.move) + side*m.turn
+		rolled[i] = o.Tick * math.Floor(o.uncounted[i]/o.Tick)
+		o.uncounted[i] -= rolled[i]
+	}
+	return motion{complex((rolled[0]+rolled[1])/2, imag(m.move)), (rolled[1] - rolled[0]) / track}
+}
+
 func (s Slip) add(to *motion, t, period float64) {
 	if s.holds(t) {
-		to.move += complex(s.Forward*period, 0)
+		to.move += complex(s.Forward*period+s.Share*real(to.move), 0)
 		to.turn += s.Turn * period
 	}
 }

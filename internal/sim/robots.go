@@ -48,14 +48,16 @@ func RandomRobot(seed uint64) Scenario {
 
 // Calibrated returns the scenario with every systematic error of its sensors removed, and their noise and lateness kept.
 func (s Scenario) Calibrated() Scenario {
-	if s.Odometry != nil {
-		o := *s.Odometry
-		o.SpeedScale, o.TurnScale, o.Curvature, o.SlipAngle, o.TimeOffset = 1, 1, 0, 0, 0
-		s.Odometry = &o
+	for _, odometry := range []**Odometry{&s.Odometry, &s.VisualOdometry} {
+		if *odometry != nil {
+			o := **odometry
+			o.SpeedScale, o.TurnScale, o.Curvature, o.SlipAngle, o.TimeOffset = 1, 1, 0, 0, 0
+			*odometry = &o
+		}
 	}
 	if s.IMU != nil {
 		u := *s.IMU
-		u.GyroBias, u.GyroBiasWalk, u.GyroScale, u.AccelerationBias, u.YawOffset, u.TimeOffset = 0, 0, 1, 0, 0, 0
+		u.GyroBias, u.GyroBiasWalk, u.GyroBiasRamp, u.GyroScale, u.AccelerationBias, u.YawOffset, u.TimeOffset = 0, 0, 0, 1, 0, 0, 0
 		s.IMU = &u
 	}
 	s.Detectors = append([]Detector(nil), s.Detectors...)

@@ -17,6 +17,8 @@ type Trial struct {
 	Scored Window
 	// Each hears every new estimate, with or without a pose.
 	Each func(Step)
+	// Heard hears every event before the estimator does. Its reading is valid only during the call.
+	Heard func(Event)
 }
 
 // Step is one estimate beside the truth.
@@ -71,22 +73,10 @@ func Run(scenario Scenario, trial Trial) (Result, error) {
 	var scored []localization.Estimate
 	var last localization.Time
 	nextTruth, lastMotion, lastTenth := from, Epoch, -1.0
-	for event := range s.Events() {
-		for ; nextTruth <= event.Arrival && nextTruth < to; nextTruth = nextTruth.Add(truthPeriod) {
-			track = append(track, truth.Sample{Stamp: nextTruth, Pose: s.Truth(nextTruth)})
-		}
-		estimator.Add(event.Measurement)
-		switch event.Reading.(type) {
-		case *localization.Odometry, *localization.IMU:
-			lastMotion = event.Arrival
-		default:
-			if event.Arrival.Sub(lastMotion) > silence {
-				estimator.Coast(event.Arrival)
-			}
-		}
+	publish := func() {
 		estimate := estimator.Estimate()
 		if estimate.Stamp <= last {
-			continue
+			return
 		}
 		last = estimate.Stamp
 		if trial.Each != nil {
@@ -97,6 +87,29 @@ func Run(scenario Scenario, trial Trial) (Result, error) {
 			scored, lastTenth = append(scored, estimate), tenth
 		}
 	}
+	var previous Event
+	for event := range s.Events() {
+		if event.Stamp != previous.Stamp || event.Arrival != previous.Arrival { // a batch gives one pose, when all of it is in
+			publish()
+		}
+		previous = event
+		for ; nextTruth <= event.Arrival && nextTruth < to; nextTruth = nextTruth.Add(truthPeriod) {
+			track = append(track, truth.Sample{Stamp: nextTruth, Pose: s.Truth(nextTruth)})
+		}
+		if trial.Heard != nil {
+			trial.Heard(event)
+		}
+		estimator.Add(event.Measurement)
+		switch event.Reading.(type) {
+		case *localization.Odometry, *localization.IMU:
+			lastMotion = event.Arrival
+		default:
+			if event.Arrival.Sub(lastMotion) > silence {
+				estimator.Coast(event.Arrival)
+			}
+		}
+	}
+	publish()
 	scorer := truth.NewScorer(track)
 	for _, estimate := range scored {
 		scorer.Add(estimate)

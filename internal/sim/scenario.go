@@ -5,6 +5,8 @@
 // as they were. A run of any length takes constant memory.
 package sim
 
+import "slices"
+
 // Scenario describes one run. Its times are seconds from the start.
 type Scenario struct {
 	Description string  `yaml:"description"`
@@ -17,7 +19,10 @@ type Scenario struct {
 	Start  Pose  `yaml:"start"`
 	Drive  Drive `yaml:"drive"`
 	// Kidnaps move the robot without its motion sensors noticing.
-	Kidnaps   []Kidnap  `yaml:"kidnaps"`
+	Kidnaps []Kidnap `yaml:"kidnaps"`
+	// Pushes move it, and Stuck holds it, without its wheels noticing. An IMU and a visual odometry notice.
+	Pushes    []Push    `yaml:"pushes"`
+	Stuck     []Window  `yaml:"stuck"`
 	Landmarks Landmarks `yaml:"landmarks"`
 
 	Odometry  *Odometry  `yaml:"odometry"`
@@ -25,6 +30,9 @@ type Scenario struct {
 	Detectors []Detector `yaml:"detectors"`
 	Pose      *PoseFixes `yaml:"pose"`
 	GNSS      *GNSS      `yaml:"gnss"`
+	Heading   *Headings  `yaml:"heading"`
+	// VisualOdometry follows the body where Odometry follows the wheels.
+	VisualOdometry *Odometry `yaml:"visual_odometry"`
 }
 
 // Point is a position or a displacement, in metres.
@@ -59,6 +67,14 @@ type Kidnap struct {
 	To Pose    `yaml:"to"`
 }
 
+// Push is a velocity in the base frame on top of what the wheels make.
+type Push struct {
+	Window   `yaml:",inline"`
+	Forward  float64 `yaml:"forward" range:"-100,100"`  // m/s
+	Sideways float64 `yaml:"sideways" range:"-100,100"` // m/s
+	Turn     float64 `yaml:"turn" range:"-20,20"`       // rad/s
+}
+
 // Drive describes the motion. The robot makes its Moves, then follows its Route round and round, or else wanders in Wander,
 // or else stands.
 type Drive struct {
@@ -69,6 +85,7 @@ type Drive struct {
 	Moves        []Move     `yaml:"moves"`
 	Route        []Waypoint `yaml:"route"`
 	Wander       *Area      `yaml:"wander"`
+	Parked       []Window   `yaml:"parked"` // it brakes wherever it is, and stands
 }
 
 // Move is a velocity in the base frame, commanded for a time.
@@ -92,11 +109,13 @@ type Waypoint struct {
 type Landmarks struct {
 	List []Landmark `yaml:"list"`
 	// Scatter adds this many, evenly but irregularly over Area, numbered on from the list.
-	Scatter     int     `yaml:"scatter" range:"0,1000000"`
-	Area        Area    `yaml:"area"`
-	Height      float64 `yaml:"height"`                     // m, of the scattered ones
-	SurveyError float64 `yaml:"survey_error" range:"0,100"` // m on each axis; the map does not state it
-	Moved       []Moved `yaml:"moved"`
+	Scatter     int        `yaml:"scatter" range:"0,1000000"`
+	Area        Area       `yaml:"area"`
+	Height      float64    `yaml:"height"`                     // m, of the scattered ones
+	SurveyError float64    `yaml:"survey_error" range:"0,100"` // m on each axis; the map does not state it
+	Moved       []Moved    `yaml:"moved"`
+	Misprints   []Misprint `yaml:"misprints"`
+	FlatMap     bool       `yaml:"flat_map"` // the map leaves the heights out
 }
 
 // Landmark is one landmark as the map has it.
@@ -115,15 +134,23 @@ type Moved struct {
 	By Point   `yaml:"by"`
 }
 
+// Misprint makes a landmark show another id than the map gives it.
+type Misprint struct {
+	ID    int `yaml:"id"`
+	Shows int `yaml:"shows" range:"0,2147483647"`
+}
+
 // Timing says when a sensor measures, what it stamps and when its messages arrive.
 type Timing struct {
-	Rate       float64  `yaml:"rate" range:"0.01,10000"`      // Hz
-	TimeOffset float64  `yaml:"time_offset" range:"-1e9,1e9"` // s: the stamp minus the instant of measuring
-	Latency    float64  `yaml:"latency" range:"0,60"`         // s from measuring to arriving
-	Jitter     float64  `yaml:"jitter" range:"0,60"`          // s: up to this much more latency
-	Loss       float64  `yaml:"loss" range:"0,1"`             // share of messages lost at random
-	Dropouts   []Window `yaml:"dropouts"`                     // all messages are lost
-	Stalls     []Window `yaml:"stalls"`                       // messages are held, and arrive together at the end
+	Rate        float64  `yaml:"rate" range:"0.01,10000"`      // Hz
+	TimeOffset  float64  `yaml:"time_offset" range:"-1e9,1e9"` // s: the stamp minus the instant of measuring
+	Latency     float64  `yaml:"latency" range:"0,60"`         // s from measuring to arriving
+	Jitter      float64  `yaml:"jitter" range:"0,60"`          // s: up to this much more latency
+	Loss        float64  `yaml:"loss" range:"0,1"`             // share of messages lost at random
+	Dropouts    []Window `yaml:"dropouts"`                     // all messages are lost
+	Stalls      []Window `yaml:"stalls"`                       // messages are held, and arrive together at the end
+	StampJitter float64  `yaml:"stamp_jitter" range:"0,60"`    // s: a driver gets each message up to this late, and stamps it then
+	Batch       float64  `yaml:"batch" range:"0,60"`           // s: a driver gets its messages this often, and gives them one stamp
 }
 
 // Scenario defaults.
@@ -138,3 +165,7 @@ func DefaultScenario() Scenario {
 }
 
 func (w Window) holds(t float64) bool { return t >= w.From && t < w.To }
+
+func during(windows []Window, t float64) bool {
+	return slices.ContainsFunc(windows, func(w Window) bool { return w.holds(t) })
+}

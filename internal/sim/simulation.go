@@ -50,6 +50,7 @@ type Simulation struct {
 	Scenario Scenario
 	// Map is what the robot is told of the landmarks. It is nil where there are none.
 	Map     *localization.Map
+	heights map[string]float64
 	world   *world
 	sources []*source
 }
@@ -57,7 +58,7 @@ type Simulation struct {
 // truthMemory is how far behind the newest event Truth still answers.
 const truthMemory = 30 // s
 
-// New checks a scenario and prepares its run. Sensors are numbered in the order odometry, IMU, detectors, pose, GNSS.
+// New checks a scenario and prepares its run. Sensors are numbered in the order odometry, IMU, detectors, pose, GNSS, heading, visual odometry.
 func New(scenario Scenario) (*Simulation, error) {
 	if err := scenario.validate(); err != nil {
 		return nil, err
@@ -67,14 +68,14 @@ func New(scenario Scenario) (*Simulation, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.Map = landmarkMap
+	s.Map, s.heights = landmarkMap, mappedHeights(posts, landmarkMap)
 	s.addSensors(posts)
 	memory := 0.0
 	for i, src := range s.sources {
 		if slices.ContainsFunc(s.sources[:i], func(other *source) bool { return other.name == src.name }) {
 			return nil, fmt.Errorf("detectors: two sensors are named %q", src.name)
 		}
-		lag := 1/src.Rate + src.Latency + src.Jitter
+		lag := 1/src.Rate + src.Latency + src.Jitter + src.StampJitter + src.Batch
 		for _, stall := range src.Stalls {
 			lag += stall.To - stall.From
 		}
@@ -112,6 +113,12 @@ func (s *Simulation) addSensors(posts []post) {
 	}
 	if g := scenario.GNSS; g != nil {
 		add("gnss", g.Timing, &receiver{GNSS: g, origin: scenario.Origin.complex()}, func() localization.SensorConfig { return localization.DefaultGNSS() })
+	}
+	if h := scenario.Heading; h != nil {
+		add("heading", h.Timing, &compass{Headings: h}, h.model)
+	}
+	if o := scenario.VisualOdometry; o != nil {
+		add("vo", o.Timing, &odometer{Odometry: o, holonomic: true, visual: true}, func() localization.SensorConfig { return localization.DefaultOdometry() })
 	}
 }
 
@@ -182,9 +189,10 @@ func (s *Simulation) tick(sensor int) {
 		return
 	}
 	reading := src.instrument.measure(src.noise, t, s.world.at(t))
-	if src.clock.chance(src.Loss) || slices.ContainsFunc(src.Dropouts, func(w Window) bool { return w.holds(t) }) {
+	if src.clock.chance(src.Loss) || during(src.Dropouts, t) {
 		reading = nil
 	}
+	t = src.received(t)
 	arrival := t + src.Latency + src.clock.between(0, src.Jitter)
 	for _, stall := range src.Stalls {
 		if stall.holds(arrival) {
@@ -192,4 +200,16 @@ func (s *Simulation) tick(sensor int) {
 		}
 	}
 	src.next = Event{localization.Measurement{Sensor: sensor, Stamp: Stamp(t + src.TimeOffset), Reading: reading}, max(Stamp(arrival), src.next.Arrival)}
+}
+
+// received returns when the driver gets what was measured at t, which is the instant that it stamps.
+func (src *source) received(t float64) float64 {
+	if src.StampJitter > 0 {
+		t += src.clock.between(0, src.StampJitter)
+	}
+	if src.Batch > 0 {
+		const rounding = 1e-9 // keeps a tick that falls on a batch's end in that batch
+		t = src.Batch * math.Ceil(t/src.Batch-rounding)
+	}
+	return t
 }

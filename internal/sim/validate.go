@@ -21,7 +21,7 @@ func (s *Scenario) validate() error {
 		return err
 	}
 	switch {
-	case s.Odometry == nil && s.IMU == nil && len(s.Detectors) == 0 && s.Pose == nil && s.GNSS == nil:
+	case s.Odometry == nil && s.IMU == nil && len(s.Detectors) == 0 && s.Pose == nil && s.GNSS == nil && s.Heading == nil && s.VisualOdometry == nil:
 		return errors.New("the robot has no sensor: add at least \"odometry: {}\"")
 	case len(s.Detectors) > maxDetectors:
 		return fmt.Errorf("detectors: %d are more than the limit of %d", len(s.Detectors), maxDetectors)
@@ -63,8 +63,8 @@ func (d Detector) check() error {
 	if d.Measures != RangeAndBearing && d.Message != MRPT {
 		return fmt.Errorf("message %s needs both range and bearing; use mrpt", d.Message)
 	}
-	if d.OpticalAxes && d.Message != LandmarkList && d.Message != PoseArray {
-		return errors.New("optical_axes needs a message with positions: landmark_list or pose_array")
+	if d.OpticalAxes && d.Message != LandmarkList && d.Message != PoseArray && d.Message != ArUco {
+		return errors.New("optical_axes needs a message with positions: landmark_list, pose_array or aruco")
 	}
 	if slices.Contains([]string{"tf", "tf_static", "ground_truth", "base"}, d.Name) {
 		return fmt.Errorf("name %q is taken by a topic or a frame of the bag", d.Name)

@@ -8,15 +8,19 @@ import (
 
 // moment is the robot at one instant.
 type moment struct {
-	place    place // in the map, before Scenario.Origin is added
-	driven   place // where its own motion has taken it, with no kidnapping
-	velocity motion
-	distance float64 // m driven
+	place    place   // in the map, before Scenario.Origin is added
+	driven   place   // where its wheels would have taken it
+	felt     place   // where its body's motion has taken it, with no kidnapping
+	rolling  motion  // the velocity that the wheels make
+	velocity motion  // of the body
+	distance float64 // m that the body has moved
 }
 
 func (m moment) after(seconds float64) moment {
 	arc := m.velocity.times(seconds)
-	return moment{m.place.along(arc), m.driven.along(arc), m.velocity, m.distance + cmplx.Abs(arc.move)}
+	m.place, m.felt, m.driven = m.place.along(arc), m.felt.along(arc), m.driven.along(m.rolling.times(seconds))
+	m.distance += cmplx.Abs(arc.move)
+	return m
 }
 
 // world drives the robot on demand and remembers its recent past, so that sensors can sample it in any order.
@@ -24,6 +28,8 @@ type world struct {
 	driver  driver
 	step    float64
 	kidnaps []Kidnap // still to come
+	pushes  []Push
+	stuck   []Window
 	recent  []moment // a ring, indexed by step number
 	newest  int
 }
@@ -34,6 +40,8 @@ func newWorld(s *Scenario, memory float64) *world {
 		driver:  driver{Drive: s.Drive, random: newRandom(s.Seed, "drive"), step: s.Step},
 		step:    s.Step,
 		kidnaps: slices.SortedStableFunc(slices.Values(s.Kidnaps), func(a, b Kidnap) int { return cmp.Compare(a.At, b.At) }),
+		pushes:  s.Pushes,
+		stuck:   s.Stuck,
 		recent:  make([]moment, int(memory/s.Step)+2),
 	}
 	w.recent[0].place = s.Start.place()
@@ -56,6 +64,15 @@ func (w *world) advance() {
 	for ; len(w.kidnaps) > 0 && w.kidnaps[0].At <= t; w.kidnaps = w.kidnaps[1:] {
 		next.place = w.kidnaps[0].To.place()
 	}
-	next.velocity = w.driver.steer(t, next.place)
+	next.rolling = w.driver.steer(t, next.place)
+	if next.velocity = next.rolling; during(w.stuck, t) {
+		next.velocity = motion{}
+	}
+	for _, push := range w.pushes {
+		if push.holds(t) {
+			next.velocity.move += complex(push.Forward, push.Sideways)
+			next.velocity.turn += push.Turn
+		}
+	}
 	w.recent[w.newest%len(w.recent)] = next
 }

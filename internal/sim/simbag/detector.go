@@ -39,11 +39,9 @@ func (s *Stream) detect(d *sim.Detector, sighting localization.Sighting) detecti
 	if err != nil {
 		number = -1
 	}
-	height := 0.0
-	if known := s.simulation.Map; known != nil {
-		if i, found := known.Find(sighting.ID); found {
-			height = known.Landmarks()[i].Z - d.Mount.Z
-		}
+	height, mapped := s.simulation.Height(sighting.ID)
+	if mapped {
+		height -= d.Mount.Z
 	}
 	sin, cos := math.Sincos(sighting.Bearing)
 	at := msgs.Vector3{X: round(sighting.Range * cos), Y: round(sighting.Range * sin), Z: round(height * d.RangeScale)}
@@ -72,6 +70,13 @@ func detectorLayout(d *sim.Detector, detections *[]detection) (typeName string, 
 	case sim.PoseArray:
 		return "geometry_msgs/PoseArray", func(b *msgs.Binder) {
 			msgs.List(b, "poses", detections, func(b *msgs.Binder, e *detection) { e.pose.Bind(b) })
+		}
+	case sim.ArUco:
+		return "aruco_opencv_msgs/ArucoDetection", func(b *msgs.Binder) {
+			msgs.List(b, "markers", detections, func(b *msgs.Binder, e *detection) {
+				b.Int("marker_id", &e.number)
+				e.pose.Bind(b.At("pose"))
+			})
 		}
 	case sim.LandmarkList:
 		return "cartographer_ros_msgs/LandmarkList", func(b *msgs.Binder) {

@@ -10,8 +10,9 @@ func twistOf(t localization.Twist) msgs.Twist {
 	return msgs.Twist{Linear: msgs.Vector3{X: round(t.Forward), Y: round(t.Sideways)}, Angular: msgs.Vector3{Z: round(t.Turn)}}
 }
 
-func (s *Stream) odometry(o *sim.Odometry) publishFunc {
-	m := msgs.Odometry{Header: msgs.Header{Frame: odomFrame}, Child: baseFrame}
+// odometry publishes under a name that is also that of its frame. Only the wheels' is on /tf.
+func (s *Stream) odometry(name string, o *sim.Odometry) publishFunc {
+	m := msgs.Odometry{Header: msgs.Header{Frame: name}, Child: baseFrame}
 	typeName, bind := "nav_msgs/Odometry", m.Bind
 	if o.NoPose {
 		m.Header.Frame, typeName = baseFrame, "geometry_msgs/TwistStamped"
@@ -20,14 +21,15 @@ func (s *Stream) odometry(o *sim.Odometry) publishFunc {
 			m.Twist.Bind(b.At("twist"))
 		}
 	}
-	send, sendTransform := s.advertise("/odom", typeName, bind), func() {}
+	send, sendTransform := s.advertise("/"+name, typeName, bind), func() {}
 	transform := msgs.TFMessage{Transforms: make([]msgs.TransformStamped, 1)}
-	if !o.NoPose && !o.NoTransform {
+	if name == odomFrame && !o.NoPose && !o.NoTransform {
 		sendTransform = s.advertise("/tf", "tf2_msgs/TFMessage", transform.Bind)
 	}
 	return func(stamp int64, reading localization.Reading) {
 		r := reading.(*localization.Odometry)
 		m.Header.Stamp, m.Pose, m.Twist = stamp, poseOf(r.Pose, 0), twistOf(r.Twist)
+		m.TwistCovariance = [36]float64{0: r.TwistVariance.Forward, 7: r.TwistVariance.Sideways, 35: r.TwistVariance.Turn}
 		transform.Transforms[0] = msgs.TransformStamped{Header: m.Header, Child: m.Child, Translation: m.Pose.Position, Rotation: m.Pose.Orientation}
 		sendTransform()
 		send()
@@ -46,6 +48,28 @@ func (s *Stream) imu() publishFunc {
 		if r.HasYaw {
 			m.Orientation, m.OrientationCovariance = quaternionOf(r.Yaw), isotropic(r.YawVariance)
 		}
+		send()
+	}
+}
+
+func (s *Stream) headings(h *sim.Headings) publishFunc {
+	m := msgs.Imu{Header: msgs.Header{Frame: baseFrame}}
+	typeName, bind := "sensor_msgs/Imu", m.Bind
+	if !h.AsIMU {
+		typeName, bind = "geometry_msgs/QuaternionStamped", func(b *msgs.Binder) {
+			m.Header.Bind(b.At("header"))
+			m.Orientation.Bind(b.At("quaternion"))
+		}
+	}
+	send := s.advertise("/heading", typeName, bind)
+	return func(stamp int64, reading localization.Reading) {
+		switch r := reading.(type) {
+		case *localization.Heading:
+			m.Orientation = quaternionOf(r.Yaw)
+		case *localization.IMU:
+			m.Orientation, m.OrientationCovariance[8] = quaternionOf(r.Yaw), r.YawVariance
+		}
+		m.Header.Stamp = stamp
 		send()
 	}
 }

@@ -65,7 +65,7 @@ type publishFunc func(stamp int64, reading localization.Reading)
 func NewStream(simulation *sim.Simulation, encoding msgs.Encoding) (*Stream, error) {
 	s, scenario := &Stream{simulation: simulation, encoding: encoding}, &simulation.Scenario
 	if scenario.Odometry != nil {
-		s.sensors = append(s.sensors, s.odometry(scenario.Odometry))
+		s.sensors = append(s.sensors, s.odometry(odomFrame, scenario.Odometry))
 	}
 	if scenario.IMU != nil {
 		s.sensors = append(s.sensors, s.imu())
@@ -81,6 +81,12 @@ func NewStream(simulation *sim.Simulation, encoding msgs.Encoding) (*Stream, err
 			return nil, fmt.Errorf("origin: with gnss the map lies about a datum, so the origin must be within %d km of 0, 0", maxOrigin/1000)
 		}
 		s.sensors = append(s.sensors, s.gnss(scenario.GNSS))
+	}
+	if scenario.Heading != nil {
+		s.sensors = append(s.sensors, s.headings(scenario.Heading))
+	}
+	if scenario.VisualOdometry != nil {
+		s.sensors = append(s.sensors, s.odometry("vo", scenario.VisualOdometry))
 	}
 	var truth msgs.PoseStamped
 	sendTruth := s.advertise(TruthTopic, "geometry_msgs/PoseStamped", truth.Bind)

@@ -130,6 +130,8 @@ func parameters(simulation *sim.Simulation) []byte {
 			settings = "landmarks"
 		case *localization.PoseConfig:
 			settings = "pose"
+		case *localization.HeadingConfig:
+			settings = "heading"
 		case *localization.GNSSConfig:
 			settings = fmt.Sprintf("gnss, datum: [%d, %d]", datumLatitude, datumLongitude)
 		}

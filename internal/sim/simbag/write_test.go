@@ -62,7 +62,9 @@ func TestTheShippedBagsAreWhatSimulateWrites(t *testing.T) {
 func numbers(reading localization.Reading) (all []float64) {
 	switch r := reading.(type) {
 	case *localization.Odometry:
-		return []float64{r.Pose.X, r.Pose.Y, r.Pose.Yaw, r.Twist.Forward, r.Twist.Sideways, r.Twist.Turn}
+		return []float64{r.Pose.X, r.Pose.Y, r.Pose.Yaw, r.Twist.Forward, r.Twist.Sideways, r.Twist.Turn, r.TwistVariance.Forward, r.TwistVariance.Turn}
+	case *localization.Heading:
+		return []float64{r.Yaw}
 	case *localization.IMU:
 		return []float64{r.YawRate, r.Yaw, r.Acceleration}
 	case *localization.PoseFix:
@@ -78,7 +80,7 @@ func numbers(reading localization.Reading) (all []float64) {
 }
 
 func TestTheNodeReadsBackWhatWasSimulated(t *testing.T) {
-	scenario, err := sim.Parse([]byte(`
+	readBack(t, `
 duration: 10
 origin: {x: 3000, y: -2000}
 drive: {holonomic: true, wander: {min: {x: -3, y: -3}, max: {x: 3, y: 3}}}
@@ -91,9 +93,28 @@ detectors:
   - {measures: bearing}
   - {message: landmark_array}
   - {message: landmark_list, mount: {x: 0.1, z: 0.4, yaw: -2}}
+  - {message: aruco, optical_axes: true, field_of_view: 1.2, mount: {z: 0.8}}
   - {name: laser, message: pose_array, no_ids: true}
 pose: {}
-gnss: {antenna: {x: 0.5, z: 1}}`))
+heading: {}
+visual_odometry: {variance: 0.01, frozen_variance: 2, freezes: [{from: 3, to: 5}]}
+gnss: {antenna: {x: 0.5, z: 1}}`)
+}
+
+func TestTheNodeReadsBackFieldsThatNobodyFilledIn(t *testing.T) {
+	readBack(t, `
+duration: 5
+start: {x: 1, yaw: 1}
+landmarks: {flat_map: true, list: [{id: 1, x: 3, y: 1, z: 2}]}
+odometry: {}
+detectors: [{message: landmark_list}]
+pose: {no_yaw: true}
+heading: {as_imu: true, states_variance: true}`)
+}
+
+func readBack(t *testing.T, text string) {
+	t.Helper()
+	scenario, err := sim.Parse([]byte(text))
 	if err != nil {
 		t.Fatal(err)
 	}
