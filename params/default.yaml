@@ -265,7 +265,7 @@ ekf_node:
         # Which part of each sighting to fuse. (all, range or bearing)
         use: all
 
-        # Axes of x, y and z against the mount: body (x forward, z up) or optical (z forward, y down). (auto, body or optical)
+        # Axes of x, y and z: body (those of the frame or mount) or optical (z forward, y down, even if the frame has body axes). auto decides from the sightings. (auto, body or optical)
         axes: auto
 
         # Unit of the sightings' ranges and positions. (m, cm or mm)

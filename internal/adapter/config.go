@@ -18,7 +18,7 @@ type Config struct {
 
 	Fields     Fields  `param:"fields"`
 	Use        string  `param:"use" choices:"all,range,bearing" help:"Which part of each sighting to fuse."`
-	Axes       string  `param:"axes" choices:"auto,body,optical" help:"Axes of x, y and z against the mount: body (x forward, z up) or optical (z forward, y down)."`
+	Axes       string  `param:"axes" choices:"auto,body,optical" help:"Axes of x, y and z: body (those of the frame or mount) or optical (z forward, y down, even if the frame has body axes). auto decides from the sightings."`
 	LengthUnit string  `param:"length_unit" choices:"m,cm,mm" help:"Unit of the sightings' ranges and positions."`
 	AngleUnit  string  `param:"angle_unit" choices:"rad,deg" help:"Unit of bearings, or of the gyro's angles."`
 	Clockwise  bool    `param:"clockwise" help:"Bearings, headings, or the gyro's yaw rate, grow to the right."`
