@@ -3,6 +3,7 @@ package node
 import (
 	"errors"
 	"fmt"
+	"time"
 
 	"landmark_ekf/internal/tf"
 )
@@ -37,3 +38,19 @@ func (c *Config) validate() error {
 	}
 	return nil
 }
+
+func (c *Config) frames() Frames {
+	return Frames{Map: tf.Name(c.MapFrame), Odom: tf.Name(c.OdomFrame), Base: tf.Name(c.BaseFrame)}
+}
+
+func (c *Config) posePeriod() time.Duration { return seconds(1 / c.MaxRate) }
+
+// postDating is the transform tolerance, widened where max_rate would leave a time that no transform covers.
+func (c *Config) postDating() time.Duration {
+	if c.TransformTolerance == 0 {
+		return 0
+	}
+	return max(seconds(c.TransformTolerance), 2*c.posePeriod())
+}
+
+func seconds(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }

@@ -4,6 +4,21 @@
 // A driver calls New, connects each of Subscriptions once it knows the topic's type, hands every message to
 // Input.Receive, and calls Tick when NextTick has passed.
 //
+// This package only joins its parts to the estimator. A part imports only parts that are listed before it:
+//
+//	clock      monotonic time, and whether to accept a stamp, refuse it or jump to it
+//	ratelimit  a rate limiter
+//	notice     lines for the user, and the log
+//	frames     the names of the map, odometry and base frames
+//	queue      messages that wait for a transform, and motion readings that are early
+//	traffic    each sensor's counts, rates and delays
+//	intake     from a sensor's message to a measurement
+//	ownership  which transforms other nodes publish
+//	broadcast  /tf
+//	poses      ekf_pose and ekf_odom
+//	view       the markers and the path for RViz
+//	health     problems and /diagnostics
+//
 // Invariants:
 //   - A Node is synchronous and deterministic. It reads no clock, starts no goroutine, and is not safe for concurrent use.
 //   - No message makes it fail, grow without bound, or publish a covariance that is not finite and positive definite.

@@ -48,14 +48,6 @@ type Taps struct {
 	Restart     func() // the clock jumped back or reset was called: what follows is a new run
 }
 
-// Delivery is the arrival of one message of a sensor.
-type Delivery struct {
-	Sensor  int
-	Stamp   Time   // 0 if it could not be read
-	Arrival Time   // on /clock under SimTime
-	Refusal string // why it never reached the estimator; empty if it did
-}
-
 // QoS is what a topic wishes of a transport.
 type QoS struct {
 	Reliable bool // else best effort
@@ -88,7 +80,7 @@ type Publication struct {
 func Publications() [OutputCount]Publication {
 	return [...]Publication{
 		OutputPose:        {"ekf_pose", "geometry_msgs/PoseWithCovarianceStamped", QoS{Reliable: true, Latched: true, Depth: 1}},
-		OutputOdometry:    {"ekf_odom", typeOdometry, QoS{Reliable: true, Depth: 10}},
+		OutputOdometry:    {"ekf_odom", "nav_msgs/Odometry", QoS{Reliable: true, Depth: 10}},
 		OutputTF:          {topicTF, typeTF, QoS{Reliable: true, Depth: 100}},
 		OutputDiagnostics: {"/diagnostics", "diagnostic_msgs/DiagnosticArray", QoS{Reliable: true, Depth: 10}},
 		OutputMarkers:     {"~/markers", "visualization_msgs/MarkerArray", QoS{Reliable: true, Depth: 5}},
@@ -102,11 +94,7 @@ const (
 	topicClock       = "/clock"
 	topicInitialPose = "initialpose"
 	typeTF           = "tf2_msgs/TFMessage"
-	typeOdometry     = "nav_msgs/Odometry"
 )
-
-// NoSensor stands in place of a sensor's index where something concerns the node as a whole.
-const NoSensor = -1
 
 // Subscription is a topic that the node reads. Several may name the same topic, as a tag sensor on /tf does:
 // give each message to all of them, in order.

@@ -4,6 +4,9 @@ import (
 	"fmt"
 
 	"landmark_ekf/internal/adapter"
+	"landmark_ekf/internal/node/clock"
+	"landmark_ekf/internal/node/notice"
+	"landmark_ekf/internal/tf"
 	"landmark_ekf/msgs"
 )
 
@@ -21,29 +24,22 @@ func (n *Node) Subscriptions() []Subscription {
 		Subscription{topicTF, []string{typeTF}, QoS{Depth: sensorDepth}, NoSensor},
 		Subscription{topicInitialPose, []string{"geometry_msgs/PoseWithCovarianceStamped"}, QoS{Reliable: true, Depth: 1}, NoSensor},
 	)
-	for _, s := range n.sensors {
-		list = append(list, Subscription{s.Topic, adapter.Types(s.Kind, s.Adapter), QoS{Depth: sensorDepth}, s.index})
+	for i, sensor := range n.intake.Sensors() {
+		s := sensor.Spec()
+		list = append(list, Subscription{s.Topic, adapter.Types(s.Kind, s.Adapter), QoS{Depth: sensorDepth}, i})
 	}
 	return list
 }
 
-// shown returns a topic's name as the user's tools list it.
-func (n *Node) shown(topic string) string {
-	if n.options.Resolve == nil {
-		return topic
-	}
-	return n.options.Resolve(topic)
-}
-
 // Input is a connected subscription.
 type Input struct {
-	clock  *clock
+	clock  *clock.Clock
 	handle func(data []byte)
 }
 
 // Receive handles one message. Arrival is the driver's clock. The bytes are not kept.
 func (in *Input) Receive(data []byte, arrival Time) {
-	in.clock.advance(arrival)
+	in.clock.Advance(arrival)
 	in.handle(data)
 }
 
@@ -55,23 +51,18 @@ func (n *Node) Connect(subscription Subscription, messageType *msgs.Type) (*Inpu
 		n.Refuse(subscription, err)
 		return nil, err
 	}
-	return &Input{&n.clock, handle}, nil
+	n.health.Readable(subscription.Sensor)
+	return &Input{n.clock, handle}, nil
 }
 
 // Refuse tells the node why a driver cannot read a subscription. A sensor has that problem until Connect succeeds.
 func (n *Node) Refuse(subscription Subscription, reason error) {
-	p := problem{Notice: Notice{Error, CodeRefused, NoSensor, fmt.Sprintf("cannot read %s: %v", n.shown(subscription.Topic), reason)}, detail: subscription.Topic}
-	if subscription.Sensor != NoSensor {
-		s := n.sensors[subscription.Sensor]
-		p.Notice = s.notice(Error, CodeRefused, "%s", p.Text)
-		s.unreadable = &p
-	}
-	n.logProblem(p)
+	n.health.Unreadable(subscription.Topic, subscription.Sensor, reason)
 }
 
 func (n *Node) handlerFor(subscription Subscription, t *msgs.Type) (func([]byte), error) {
 	if subscription.Sensor != NoSensor {
-		return n.connectSensor(n.sensors[subscription.Sensor], t)
+		return n.intake.Connect(subscription.Sensor, t)
 	}
 	switch subscription.Topic {
 	case topicClock:
@@ -94,22 +85,33 @@ func (n *Node) decoder(topic string, t *msgs.Type, bind func(*msgs.Binder), use 
 	return func(data []byte) {
 		if err := plan.Read(data); err == nil {
 			use()
-		} else if n.mayLog(subject{CodeRefused, NoSensor, topic}, rarely) {
-			n.logf(Warning, CodeRefused, "a message on %s was refused: %v", n.shown(topic), err)
+		} else if n.log.Allows(notice.About(CodeRefused, topic), notice.Rarely) {
+			n.log.Printf(Warning, CodeRefused, "a message on %s was refused: %v", n.options.Resolve(topic), err)
 		}
 	}, err
 }
 
 func (n *Node) receiveClock(ros Time) {
-	if back := n.clock.simulate(ros); back > 0 {
-		n.startOver()
-		n.naming.isOpen = false
-		for _, s := range n.sensors {
-			s.backlog.drop(len(s.backlog.messages), len(s.backlog.bytes))
-		}
-		if n.mayLog(subject{CodeClock, NoSensor, "back"}, sometimes) {
-			n.logf(Warning, CodeClock, "/clock jumped back by %s, so the node starts over", span(back))
-		}
+	if back := n.clock.Simulate(ros); back > 0 {
+		n.clockJumpedBack(back)
 	}
 	n.runTimeouts()
+}
+
+func (n *Node) receiveTransforms(list []msgs.TransformStamped, static bool) {
+	changed := false
+	for i := range list {
+		t := &list[i]
+		stored, err := n.owners.Receive(t, static)
+		if changed = changed || stored; err != nil && n.log.Allows(notice.About(CodeTransform, err.Error()), notice.Rarely) {
+			n.log.Printf(Warning, CodeTransform, "the transform from %.80q to %.80q was refused: %v", tf.Name(t.Header.Frame), tf.Name(t.Child), err)
+		}
+	}
+	if static {
+		n.owners.Rescan()
+	}
+	if changed {
+		n.broadcaster.TreeChanged()
+		n.intake.Retry()
+	}
 }

@@ -2,10 +2,17 @@ package node
 
 import (
 	"cmp"
-	"slices"
-	"time"
 
-	"landmark_ekf/internal/adapter"
+	"landmark_ekf/internal/node/broadcast"
+	"landmark_ekf/internal/node/clock"
+	"landmark_ekf/internal/node/frames"
+	"landmark_ekf/internal/node/health"
+	"landmark_ekf/internal/node/intake"
+	"landmark_ekf/internal/node/notice"
+	"landmark_ekf/internal/node/ownership"
+	"landmark_ekf/internal/node/poses"
+	"landmark_ekf/internal/node/queue"
+	"landmark_ekf/internal/node/view"
 	"landmark_ekf/internal/tf"
 	"landmark_ekf/localization"
 	"landmark_ekf/msgs"
@@ -13,30 +20,24 @@ import (
 
 // Node is the localizer.
 type Node struct {
-	config    Config
-	options   Options
+	options Options
+	log     *notice.Log
+	clock   *clock.Clock
+	frames  *frames.Resolver
+	tree    tf.Tree
+	owners  *ownership.Tracker
+
+	timeline    *clock.Timeline
+	intake      *intake.Intake
+	earlyMotion *queue.Motion
+
 	estimator *localization.Estimator
-	history   time.Duration // the estimator's
-	landmarks []localization.Landmark
+	estimate  localization.Estimate // the latest. A field, so that it need not be allocated for each pose.
 
-	clock   clock
-	line    timeline
-	sensors []*sensor // as in Setup.Sensors
-	ranked  []*sensor // by their claim to drive the output
-	early   earlyMotion
-
-	tree        tf.Tree
-	environment adapter.Environment
-	naming      naming
-
-	poses       poses
-	transforms  transforms
-	view        view
-	diagnostics diagnostics
-	plans       [OutputCount]*msgs.Plan
-	encoded     []byte
-
-	journal journal
+	poses       *poses.Publisher
+	broadcaster *broadcast.Broadcaster
+	view        *view.View
+	health      *health.Monitor
 }
 
 // New returns a node that waits for its first message.
@@ -44,33 +45,72 @@ func New(setup Setup, options Options) (*Node, error) {
 	if err := setup.Node.validate(); err != nil {
 		return nil, err
 	}
-	n := &Node{config: setup.Node, options: options, history: seconds(setup.Estimator.History)}
-	n.options.Name = cmp.Or(options.Name, "ekf_node")
+	options.Name = cmp.Or(options.Name, "ekf_node")
+	if options.Resolve == nil {
+		options.Resolve = func(topic string) string { return topic }
+	}
+	n := &Node{options: options, clock: clock.New(options.SimTime)}
 	config := setup.EstimatorConfig()
 	config.Observe = n.observe
 	var err error
 	if n.estimator, err = localization.New(config); err != nil {
 		return nil, err
 	}
-	if config.Map != nil {
-		n.landmarks = config.Map.Landmarks()
-	}
+	n.log = notice.NewLog(options.Log, n.clock)
+	n.frames = frames.NewResolver(setup.Node.frames(), n.estimator.Global())
+	n.owners = ownership.NewTracker(n.clock, n.frames, &n.tree)
+	n.buildInputs(&setup)
+	return n, n.buildOutputs(&setup)
+}
 
-	n.environment = adapter.Environment{Tree: &n.tree, Map: tf.Name(n.config.MapFrame), Landmarks: config.Map}
-	n.nameFrames("", "")
-	for i, s := range setup.Sensors {
-		n.sensors = append(n.sensors, n.newSensor(i, s))
+func (n *Node) buildInputs(setup *Setup) {
+	var classes []clock.Class
+	var specs []intake.Spec
+	for _, s := range setup.Sensors {
+		classes = append(classes, intake.ClassOf(s.Kind.Role()))
+		specs = append(specs, intake.Spec{Name: s.Name, Kind: s.Kind, Topic: s.Topic, Default: s.Default, Adapter: s.Adapter})
 	}
-	n.ranked = slices.Clone(n.sensors)
-	slices.SortStableFunc(n.ranked, func(a, b *sensor) int { return b.claim() - a.claim() })
-	for rank, s := range n.ranked {
-		s.rank = rank
-	}
+	n.timeline = clock.NewTimeline(n.clock, clock.Config{
+		Sensors: classes, History: seconds(setup.Estimator.History), SensorTimeout: seconds(setup.Node.SensorTimeout),
+	})
+	n.intake = intake.New(intake.Config{
+		Sensors: specs, MountTimeout: seconds(setup.Node.MountTimeout), Landmarks: setup.Estimator.Map,
+		Clock: n.clock, Timeline: n.timeline, Frames: n.frames, Tree: &n.tree, Log: n.log,
+	}, intake.Handlers{
+		Renamed:     n.owners.Rescan,
+		Jumped:      n.stampsJumped,
+		BasePose:    func(stamp Time, odomFromBase tf.Transform) { n.broadcaster.SetOdometry(stamp, odomFromBase) },
+		Measurement: n.measure,
+		Delivery:    n.options.Delivery,
+	})
+	n.earlyMotion = queue.NewMotion(n.fuse)
+}
 
-	n.poses.limiter = newRateLimiter(n.config.MaxRate)
-	n.view = newView(n.landmarks)
-	n.journal.limiters = map[subject]*limiter{}
-	return n, n.compileOutputs()
+func (n *Node) buildOutputs(setup *Setup) error {
+	var landmarks []localization.Landmark
+	if setup.Estimator.Map != nil {
+		landmarks = setup.Estimator.Map.Landmarks()
+	}
+	config, out := &setup.Node, newEncoder(n.options.Publisher)
+	n.poses = poses.NewPublisher(config.posePeriod(), n.frames, out.topic(OutputPose), out.topic(OutputOdometry))
+	n.broadcaster = broadcast.New(broadcast.Config{
+		PublishMap: config.PublishMapTF, PublishOdom: config.PublishOdomTF, Global: n.estimator.Global(), PostDating: config.postDating(),
+		Frames: n.frames, Tree: &n.tree, Owners: n.owners, Topic: out.topic(OutputTF),
+	})
+	n.view = view.New(landmarks, n.estimator.Suspects, out.topic(OutputMarkers), out.topic(OutputPath))
+	n.health = health.NewMonitor(health.Parts{
+		Name: n.options.Name, TopicName: n.options.Resolve, Landmarks: landmarks,
+		Clock: n.clock, Timeline: n.timeline, Frames: n.frames, Tree: &n.tree, Intake: n.intake,
+		Estimator: n.estimator, Poses: n.poses, Owners: n.owners, Broadcaster: n.broadcaster,
+	}, n.log, out.topic(OutputDiagnostics))
+	return out.compile(&n.options, [OutputCount]func(*msgs.Binder){
+		OutputPose:        n.poses.BindPose,
+		OutputOdometry:    n.poses.BindOdometry,
+		OutputTF:          n.broadcaster.Bind,
+		OutputDiagnostics: n.health.Bind,
+		OutputMarkers:     n.view.BindMarkers,
+		OutputPath:        n.view.BindPath,
+	})
 }
 
 // Estimator gives the estimate, the calibration and the suspects. The caller must not change it.
@@ -79,4 +119,17 @@ func (n *Node) Estimator() *localization.Estimator { return n.estimator }
 // Transforms gives the frames that others publish on TF. The caller must not change them.
 func (n *Node) Transforms() *tf.Tree { return &n.tree }
 
-func seconds(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }
+// Frames returns the frame names in use.
+func (n *Node) Frames() Frames { return n.frames.Names() }
+
+// Problems lists the warnings and errors that hold now.
+func (n *Node) Problems() []Notice { return n.health.Problems() }
+
+// Stats returns each sensor's statistics, in the order of Setup.Sensors.
+func (n *Node) Stats() []SensorStats {
+	summaries := make([]SensorStats, len(n.intake.Sensors()))
+	for i, s := range n.intake.Sensors() {
+		summaries[i] = s.Counter().Summary()
+	}
+	return summaries
+}

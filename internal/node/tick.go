@@ -2,38 +2,35 @@ package node
 
 import "time"
 
-const (
-	reportPeriod = time.Second
-	// longSilence is how much of a recording's silence CatchUp ticks through. Every timeout is shorter.
-	longSilence = time.Minute
-)
+// longSilence is how much of a recording's silence CatchUp ticks through. Every timeout is shorter.
+const longSilence = time.Minute
 
 // Tick runs the timeouts and the diagnostics. now is the driver's clock.
 func (n *Node) Tick(now Time) {
-	n.clock.advance(now)
+	n.clock.Advance(now)
 	n.runTimeouts()
-	if n.untilReport() <= 0 {
-		n.diagnostics.due = n.clock.real + moment(reportPeriod)
-		n.report()
+	if n.health.UntilReport() <= 0 {
+		n.health.Report(&n.estimate.Covariance)
+		n.updateView()
 	}
 }
 
 // NextTick returns the time on the driver's clock at which Tick is next needed. It is at most a second ahead,
 // and any message may change it.
 func (n *Node) NextTick() Time {
-	wait := n.untilReport()
-	if !n.clock.simulated { // else each /clock message runs the timeouts
-		wait = min(wait, n.untilCoast(), n.untilImpatient())
+	wait := n.health.UntilReport()
+	if !n.clock.Simulated() { // else each /clock message runs the timeouts
+		wait = min(wait, n.timeline.UntilExtrapolation(n.poses.Offered()), n.intake.UntilTimeout())
 	}
-	return n.clock.driver.Add(max(wait, 0))
+	return n.clock.Driver().Add(max(wait, 0))
 }
 
 // CatchUp runs the ticks that fall due up to now, for a driver whose clock is a recording's.
 func (n *Node) CatchUp(now Time) {
-	if !n.clock.started {
+	if !n.clock.Started() {
 		n.Tick(now)
 	}
-	for start, next := n.clock.driver, n.NextTick(); next <= now && next >= start; next = n.NextTick() {
+	for start, next := n.clock.Driver(), n.NextTick(); next <= now && next >= start; next = n.NextTick() {
 		if next.Sub(start) > longSilence {
 			n.Tick(now)
 			return
@@ -42,28 +39,21 @@ func (n *Node) CatchUp(now Time) {
 	}
 }
 
-// DriverTime returns the driver's clock as the node last heard it, which during CatchUp is the time of the tick.
-func (n *Node) DriverTime() Time { return n.clock.driver }
+// DriverTime returns the driver's clock as the node last read it, which during CatchUp is the time of the tick.
+func (n *Node) DriverTime() Time { return n.clock.Driver() }
 
 // Finish fuses what still waits, at the end of a recording, and logs what is wrong.
 func (n *Node) Finish() {
-	for _, s := range n.ranked {
-		n.retry(s, true)
-	}
-	n.releaseMotion(endOfTime)
-	for _, s := range n.sensors {
-		s.tally.finish(n.clock.now)
-	}
-	n.logProblems(n.findProblems())
+	n.intake.Flush()
+	n.earlyMotion.ReleaseAll()
+	n.health.Finish()
 }
 
-func (n *Node) untilReport() time.Duration { return time.Duration(n.diagnostics.due - n.clock.real) }
-
 func (n *Node) runTimeouts() {
-	if n.untilImpatient() <= 0 {
-		n.retryAll()
+	if n.intake.UntilTimeout() <= 0 {
+		n.intake.Retry()
 	}
-	if n.untilCoast() <= 0 {
-		n.coast()
+	if n.timeline.UntilExtrapolation(n.poses.Offered()) <= 0 {
+		n.extrapolate()
 	}
 }
