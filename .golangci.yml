@@ -4,6 +4,9 @@ run:
 linters:
   default: standard
   enable: [errorlint, gocritic, misspell, nilerr, revive, unconvert, unparam, usestdlibvars]
+  settings:
+    gocritic:
+      disabled-checks: [captLocal] # matrices keep the capital letters of the literature
   exclusions:
     presets: [std-error-handling]
 formatters:

@@ -22,6 +22,11 @@ func record(t testing.TB, name string, seconds float64) drive {
 	t.Helper()
 	scenario := sim.Named(name)
 	scenario.Duration = seconds
+	return simulate(t, scenario)
+}
+
+func simulate(t testing.TB, scenario sim.Scenario) drive {
+	t.Helper()
 	s, err := sim.New(scenario)
 	if err != nil {
 		t.Fatal(err)
@@ -208,6 +213,53 @@ func TestNewRefusesABrokenConfig(t *testing.T) {
 		change(&config)
 		if _, err := localization.New(config); err == nil {
 			t.Errorf("a bad %s was accepted", name)
+		}
+	}
+}
+
+func TestAPoseThatStaysAtTheOriginIsFused(t *testing.T) {
+	config := localization.DefaultConfig()
+	config.Sensors = []localization.Sensor{{Model: localization.DefaultOdometry()}, {Model: localization.DefaultPose()}}
+	config.InitialPose = &localization.Pose{X: 0.1}
+	e := start(t, config)
+	for step := range 100 {
+		e.Add(localization.Measurement{Sensor: 1, Stamp: sim.Stamp(float64(step) / 10), Reading: &localization.PoseFix{}})
+		e.Add(localization.Measurement{Sensor: 0, Stamp: sim.Stamp(float64(step) / 10), Reading: &localization.Odometry{HasPose: true}})
+	}
+	if got := e.Estimate(); got.State != localization.Tracking || distance(got.Pose, localization.Pose{}) > 0.01 {
+		t.Errorf("%v at %+v", got.State, got.Pose)
+	}
+}
+
+// Whatever escaped a rewind would make the late run differ. The drive has a landmark that moves, an all-round sensor that
+// narrows its priors, and noise to learn.
+func TestARewindTakesBackAllThatAReadingChanged(t *testing.T) {
+	scenario := sim.Named("room")
+	scenario.Duration = 40
+	scenario.Landmarks.List = []sim.Landmark{{ID: 3, X: 1, Y: 1}}
+	scenario.Landmarks.Moved = []sim.Moved{{ID: 3, At: 10, By: sim.Point{X: 0.4, Y: -0.3}}}
+	d := simulate(t, scenario)
+	finish := func(scanDelay func(i int) time.Duration) *localization.Estimator {
+		e := start(t, d.config)
+		for _, m := range d.delayed(func(i int, m localization.Measurement) time.Duration {
+			if isScan(m) {
+				return scanDelay(i)
+			}
+			return 0
+		}).measurements {
+			e.Add(m)
+		}
+		return e
+	}
+	// Both runs have all the motion around a scan when they first fuse it.
+	want := finish(func(int) time.Duration { return time.Second })
+	got := finish(func(i int) time.Duration { return time.Second + time.Duration(i*7919%13)*200*time.Millisecond })
+	if len(want.Suspects()) != 1 || len(got.Suspects()) != 1 || want.Suspects()[0].Sightings != got.Suspects()[0].Sightings {
+		t.Errorf("suspects %v, and in order %v", got.Suspects(), want.Suspects())
+	}
+	for i, l := range want.Calibration() {
+		if late := got.Calibration()[i]; late.Given != l.Given || math.Abs(late.Value-l.Value) > 0.1*l.Sigma+0.02*math.Abs(l.Value) {
+			t.Errorf("%+v, and in order %+v", late, l)
 		}
 	}
 }

@@ -133,7 +133,7 @@ ekf_node:
         slip_angle: 0.0
         slip_angle_sigma: 0.05
 
-        # How long odometry runs ahead of the motion. Only the first odometry's counts. Unless frozen, its sigma widens for odometry that repeats the commanded velocity. (s; -2 to 2)
+        # How long odometry runs ahead of the motion. Only the first odometry's counts. Left at its default, its sigma widens for odometry that repeats the commanded velocity. (s; -2 to 2)
         lead: 0.0
         lead_sigma: 0.01
 

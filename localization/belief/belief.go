@@ -1,0 +1,112 @@
+// Package belief is what one filter believes: a Gaussian over the pose and the sensors' calibration, and the noise levels.
+// A sensor declares its states when it first speaks, so a silent one costs nothing.
+package belief
+
+import (
+	"landmark_ekf/localization/ekf"
+	"landmark_ekf/localization/geometry"
+	"landmark_ekf/localization/internal/mat3"
+	"landmark_ekf/localization/internal/num"
+	"landmark_ekf/localization/kalman"
+	"landmark_ekf/localization/noise"
+)
+
+// The pose comes first in the state. Yaw is the direction in which the wheels roll; see motion.Model.Base.
+const (
+	X = iota
+	Y
+	Yaw
+	PoseStates
+)
+
+// Options say what a belief may learn, and from where it starts.
+type Options struct {
+	SelfCalibration, AdaptiveNoise bool
+	NoiseFloors                    noise.Floors
+	// Start holds values that are known better than their parameters. Learning begins there.
+	Start []Learnt
+	// OptimalGain rules out consider updates, for a filter whose operations must all be those of a plain Kalman filter.
+	OptimalGain bool
+}
+
+// Belief is the Gaussian with the meaning of its states, and the noise levels.
+type Belief struct {
+	ekf.Gaussian
+	Noise noise.Components
+
+	options      *Options
+	calibrations []calibration
+	calibrating  []int        // the state of each of calibrations
+	noiseNames   []*parameter // by noise.ID
+}
+
+// New returns a belief that has only a pose, at the origin and with no variance.
+func New(options Options) Belief {
+	b := Belief{options: &options, Noise: noise.Components{Adaptive: options.AdaptiveNoise}}
+	for range PoseStates {
+		b.Append(0, 0)
+	}
+	return b
+}
+
+// CopyFrom makes b equal to other, in b's own memory.
+func (b *Belief) CopyFrom(other *Belief) {
+	b.Gaussian.CopyFrom(&other.Gaussian)
+	b.Noise.CopyFrom(&other.Noise)
+	b.options, b.noiseNames = other.options, append(b.noiseNames[:0], other.noiseNames...)
+	b.calibrations, b.calibrating = append(b.calibrations[:0], other.calibrations...), append(b.calibrating[:0], other.calibrating...)
+}
+
+// MayConsider reports whether an update may leave some states as they are.
+func (b *Belief) MayConsider() bool { return !b.options.OptimalGain }
+
+// Pose returns the mean of the pose states.
+func (b *Belief) Pose() geometry.Pose {
+	return geometry.Pose{X: b.Value(X), Y: b.Value(Y), Yaw: b.Value(Yaw)}
+}
+
+// PoseCovariance returns the covariance of the pose states.
+func (b *Belief) PoseCovariance() (P mat3.Matrix) {
+	for i := range PoseStates {
+		for j := range PoseStates {
+			P[i][j] = b.Covariance(i, j)
+		}
+	}
+	return P
+}
+
+// PositionVariance returns the sum of the variances of x and y.
+func (b *Belief) PositionVariance() float64 { return b.Variance(X) + b.Variance(Y) }
+
+// AddPoseNoise adds Q to the covariance of the pose.
+func (b *Belief) AddPoseNoise(Q *mat3.Matrix) { b.AddNoise(X, PoseStates, Q) }
+
+// ResetPose replaces the pose by one that is independent of the other states.
+func (b *Belief) ResetPose(pose geometry.Pose, covariance *mat3.Matrix) {
+	for i, mean := range [...]float64{pose.X, pose.Y, pose.Yaw} {
+		b.Reset(i, mean, 0)
+	}
+	b.AddPoseNoise(covariance)
+}
+
+// WrapYaw brings the heading back into [−π, π].
+func (b *Belief) WrapYaw() { b.SetValue(Yaw, kalman.WrapAngle(b.Value(Yaw))) }
+
+// Realign follows updates that have moved the pose from before, as the invariant EKF does (Barrau and Bonnabel, 2017).
+// An error of heading swings the position about the landmarks. Unless the covariance's lever moves with the position,
+// the filter learns a heading that one landmark cannot show. J is working memory.
+func (b *Belief) Realign(before geometry.Pose, J *ekf.Jacobian) {
+	// A correction that turns the pose moves it along an arc, not along the tangent.
+	d := geometry.Difference(b.Pose(), before)
+	arc := geometry.Exp(d[X], d[Y], d[Yaw])
+	b.SetValue(X, before.X+arc.X)
+	b.SetValue(Y, before.Y+arc.Y)
+	J.Clear(2)
+	J.Add(Yaw, -arc.Y, arc.X, 0)
+	b.Transform(X, J)
+}
+
+// Evidence reads what the updates have shown of a state whose prior had zero mean and the given variance.
+func (b *Belief) Evidence(state int, prior, weight float64) noise.Evidence {
+	return noise.Evidence{Squared: num.Square(b.Value(state)) / prior, Explained: 1 - b.Variance(state)/prior, Weight: weight}
+}

@@ -1,0 +1,60 @@
+package filter
+
+import (
+	"math"
+
+	"landmark_ekf/localization/association"
+	"landmark_ekf/localization/belief"
+	"landmark_ekf/localization/internal/num"
+	"landmark_ekf/localization/motion"
+	"landmark_ekf/localization/reading"
+	"landmark_ekf/localization/sensor"
+)
+
+// associate gives each sighting without an id its landmark, or the verdict Unmatched or Ambiguous.
+//
+// While the pose is vague the gate lets anything through, and a misread id that came first would be believed.
+// Then the sightings with ids are matched too, so that they check each other.
+func (f *Filter) associate(e *Correction, t *motion.Timing, vague bool) {
+	w, begun := f.work, false
+	checkIDs := vague && len(w.matches) >= 3
+	for i := range w.matches {
+		match := &w.matches[i]
+		if match.Verdict != reading.Used || match.Landmark >= 0 && (!checkIDs || !e.Sightings.List[i].IsPoint()) {
+			continue
+		}
+		if match.Landmark < 0 {
+			match.Verdict = reading.Unmatched
+		}
+		if !begun {
+			w.matcher.Begin(f.Belief.PoseCovariance())
+			begun = true
+		}
+		o := f.observe(e, i, match.Landmark)
+		if w.matcher.Add(match, f.landmarkSensor(e.Sensor).Config().ClutterDensity*o.Sighting.Range) {
+			f.offerCandidates(o, t, match)
+		}
+	}
+	if begun {
+		w.matcher.Solve()
+	}
+}
+
+// offerCandidates gives the matcher the landmark that a sighting names, or else all those near where it points.
+func (f *Filter) offerCandidates(o *sensor.Observation, t *motion.Timing, match *association.Match) {
+	w, b := f.work, &f.Belief
+	w.near = append(w.near[:0], o.Landmark)
+	if o.Landmark < 0 {
+		at := f.PointInMap(o, t)
+		radius := 4*math.Sqrt(b.PositionVariance()+b.Variance(belief.Yaw)*num.Square(o.Sighting.Range)) + f.Tolerance(o)
+		var whole bool
+		if w.near, whole = f.Landmarks().Near(at.X, at.Y, radius, w.near[:0], 8*association.MaxCandidates); !whole {
+			match.Verdict = reading.Ambiguous
+			return
+		}
+	}
+	for _, o.Landmark = range w.near {
+		residual := f.Measure(o, t).Residual(b, b.Pose())
+		w.matcher.Offer(o.Landmark, &residual)
+	}
+}

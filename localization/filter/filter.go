@@ -1,0 +1,188 @@
+package filter
+
+import (
+	"landmark_ekf/localization/association"
+	"landmark_ekf/localization/belief"
+	"landmark_ekf/localization/ekf"
+	"landmark_ekf/localization/geometry"
+	"landmark_ekf/localization/internal/mat3"
+	"landmark_ekf/localization/motion"
+	"landmark_ekf/localization/noise"
+	"landmark_ekf/localization/reading"
+	"landmark_ekf/localization/sensor"
+)
+
+// Filter is the whole state of one filter.
+type Filter struct {
+	Belief belief.Belief
+	Motion motion.Model
+
+	landmarkSensors []sensor.LandmarkSensor
+	fixSensors      []sensor.FixSensor
+	landmarks       Map
+
+	linearizationPoint geometry.Pose
+	// mapVariance is the error, in m² on each axis, that the landmarks in recent use may share. No sighting can reveal it.
+	mapVariance float64
+	// headingFromBearings is set while a landmark sensor's mount is what defines the base's heading.
+	headingFromBearings bool
+
+	cache cache
+	work  *workspace
+}
+
+// workspace is what the copies of a filter share: settings, and working memory.
+type workspace struct {
+	config    *Config
+	position  []int // of each configured sensor in landmarkSensors or in fixSensors
+	gates     []gate
+	unscented *ekf.Unscented // nil for the EKF
+
+	observation sensor.Observation
+	measurement sensor.Measurement
+	innovation  ekf.Innovation
+	test        Test
+	timing      motion.Timing
+	update      Update
+	J           ekf.Jacobian
+	matcher     association.Matcher
+	matches     []association.Match
+	near        []int
+}
+
+// Options change how a filter is built. The zero value suits a robot.
+type Options struct {
+	Map         Map           // in place of Config.Map
+	NoiseFloors *noise.Floors // in place of noise.DefaultFloors
+	Start       []belief.Learnt
+	Recorder    ekf.Recorder // hears each linear operation; the filter then makes no consider update
+}
+
+// Sensors are a robot's sensors by their part in the filter. Each list has an entry, or nil, for each configured sensor.
+type Sensors struct {
+	Motion    []*motion.Input
+	Landmarks []*sensor.LandmarkConfig
+	Fixes     []sensor.FixModel
+}
+
+// NewSensors sorts the configured sensors by what they implement.
+func NewSensors(config *Config) Sensors {
+	n := len(config.Sensors)
+	all := Sensors{make([]*motion.Input, n), make([]*sensor.LandmarkConfig, n), make([]sensor.FixModel, n)}
+	for i, s := range config.Sensors {
+		if model, ok := s.Model.(motion.Config); ok {
+			all.Motion[i] = motion.NewInput(i, model)
+		}
+		all.Landmarks[i], _ = s.Model.(*sensor.LandmarkConfig)
+		all.Fixes[i], _ = s.Model.(sensor.FixModel)
+		if imu, ok := s.Model.(*motion.IMUConfig); ok && imu.AbsoluteYaw {
+			all.Fixes[i] = sensor.NewCompass(imu)
+		}
+	}
+	return all
+}
+
+// Inputs lists the motion sensors.
+func (s *Sensors) Inputs() (inputs motion.Inputs) {
+	for _, in := range s.Motion {
+		if in != nil {
+			inputs = append(inputs, in)
+		}
+	}
+	return inputs
+}
+
+// HasHeading reports whether some sensor gives headings alone.
+func (s *Sensors) HasHeading() bool {
+	for _, model := range s.Fixes {
+		if model != nil && model.Role() == reading.Heading {
+			return true
+		}
+	}
+	return false
+}
+
+// New returns a filter that has no pose yet. It keeps config, and sees later changes to it.
+func New(config *Config, sensors *Sensors, options Options) *Filter {
+	n, floors := len(config.Sensors), noise.DefaultFloors()
+	if options.NoiseFloors != nil {
+		floors = *options.NoiseFloors
+	}
+	f := &Filter{landmarks: options.Map, work: &workspace{config: config, position: make([]int, n), gates: make([]gate, n)}}
+	if f.landmarks == nil {
+		f.landmarks = fixedMap{config}
+	}
+	if config.Filter == "ukf" {
+		f.work.unscented = ekf.NewUnscented()
+	}
+	f.Belief = belief.New(belief.Options{
+		SelfCalibration: config.SelfCalibration, AdaptiveNoise: config.AdaptiveNoise,
+		NoiseFloors: floors, Start: options.Start, OptimalGain: options.Recorder != nil,
+	})
+	f.Belief.Record(options.Recorder)
+	f.Motion = motion.New(&f.Belief, sensors.Inputs(), config.Global() || sensors.HasHeading(), f.work.unscented)
+	for i := range n {
+		if c := sensors.Landmarks[i]; c != nil {
+			f.work.position[i], f.landmarkSensors = len(f.landmarkSensors), append(f.landmarkSensors, sensor.NewLandmarkSensor(i, c))
+		}
+		if model := sensors.Fixes[i]; model != nil {
+			f.work.position[i], f.fixSensors = len(f.fixSensors), append(f.fixSensors, sensor.NewFixSensor(i, model))
+		}
+	}
+	return f
+}
+
+// CopyFrom makes f equal to other, in f's own memory. The two then go their own ways. The zero Filter can be copied into.
+func (f *Filter) CopyFrom(other *Filter) {
+	f.Belief.CopyFrom(&other.Belief)
+	f.Motion.CopyFrom(&other.Motion)
+	f.landmarkSensors, f.fixSensors = append(f.landmarkSensors[:0], other.landmarkSensors...), append(f.fixSensors[:0], other.fixSensors...)
+	f.landmarks, f.work, f.cache.fresh = other.landmarks, other.work, false
+	f.linearizationPoint, f.mapVariance, f.headingFromBearings = other.linearizationPoint, other.mapVariance, other.headingFromBearings
+}
+
+// Config returns the robot's settings.
+func (f *Filter) Config() *Config { return f.work.config }
+
+// Time returns the instant that the filter describes.
+func (f *Filter) Time() geometry.Time { return f.Motion.Time() }
+
+// Predict moves the filter on to a later instant, in one step.
+func (f *Filter) Predict(to geometry.Time, monitor Monitor) {
+	f.cache.fresh = false
+	f.Motion.Predict(&f.Belief, to)
+	if elapsed, due := f.Motion.Due(); due {
+		f.Belief.Drift(elapsed)
+		monitor.EachSecond(f)
+		f.Motion.CrossCheck(&f.Belief)
+	}
+}
+
+// ResetPose puts the pose states at a pose that owes nothing to the rest of the belief.
+func (f *Filter) ResetPose(pose geometry.Pose, covariance *mat3.Matrix) {
+	f.cache.fresh = false
+	f.Belief.ResetPose(pose, covariance)
+	f.Motion.RestartNoiseLearning(&f.Belief)
+}
+
+// ResetBase is ResetPose for a pose of the base, which differs from the states by the slip angle.
+func (f *Filter) ResetBase(base geometry.Pose, covariance *mat3.Matrix) {
+	slip, J := f.Motion.Slip(), &f.work.J
+	f.ResetPose(base.Compose(geometry.Pose{Yaw: f.Belief.Value(slip)}), covariance)
+	J.Clear(1)
+	J.Add(slip, 1, 0, 0)
+	f.Belief.Transform(belief.Yaw, J)
+}
+
+func (f *Filter) landmarkSensor(index int) *sensor.LandmarkSensor {
+	return &f.landmarkSensors[f.work.position[index]]
+}
+
+// FixSensor returns the model of the source of fixes with this index.
+func (f *Filter) FixSensor(index int) *sensor.FixSensor { return &f.fixSensors[f.work.position[index]] }
+
+// Learnt lists the calibration and the noise levels of each sensor that has spoken.
+func (f *Filter) Learnt() []belief.Learnt {
+	f.Motion.Declare(&f.Belief)
+	return f.Belief.Learnt()
+}

@@ -1,0 +1,51 @@
+package filter
+
+import (
+	"landmark_ekf/localization/geometry"
+	"landmark_ekf/localization/motion"
+	"landmark_ekf/localization/reading"
+	"landmark_ekf/localization/sensor"
+)
+
+// Measure makes an observation the current measurement, with a sighting's biases as noise. It is valid until the next.
+func (f *Filter) Measure(o *sensor.Observation, t *motion.Timing) *sensor.Measurement {
+	m := &f.work.measurement
+	if o.IsFix() {
+		f.FixSensor(o.Sensor).Measure(&f.Belief, o, t, m)
+	} else {
+		target, _ := f.landmarks.Target(o.Landmark)
+		f.landmarkSensor(o.Sensor).Measure(&f.Belief, o, target, t, &sensor.Claim{}, m)
+	}
+	return m
+}
+
+// Point returns where a sighting with range and bearing puts its landmark, as seen from the pose states at its instant.
+func (f *Filter) Point(o *sensor.Observation) geometry.Pose {
+	return f.landmarkSensor(o.Sensor).Point(&f.Belief, o, f.Motion.Slip())
+}
+
+// PointInMap is Point in the map frame.
+func (f *Filter) PointInMap(o *sensor.Observation, t *motion.Timing) geometry.Pose {
+	return f.Belief.Pose().Compose(t.Shift).Compose(f.Point(o))
+}
+
+// Tolerance is how far, in m, noise and calibration may put that point from its landmark.
+func (f *Filter) Tolerance(o *sensor.Observation) float64 {
+	return f.landmarkSensor(o.Sensor).Tolerance(&f.Belief, &o.Sighting)
+}
+
+// judge puts the current innovation to the monitor.
+func (f *Filter) judge(o *sensor.Observation, gate, absorbed float64, monitor Monitor) Decision {
+	w := f.work
+	w.test = Test{o, &w.innovation, &w.measurement, w.gates[o.Sensor].limit(gate, w.measurement.H.Rows), absorbed}
+	return monitor.Judge(f, &w.test)
+}
+
+// withhold describes an observation's innovation in the current report, and fuses nothing.
+func (f *Filter) withhold(o *sensor.Observation, t *motion.Timing, monitor Monitor) reading.Verdict {
+	if monitor.Located() {
+		f.Measure(o, t)
+		f.innovate()
+	}
+	return reading.Withheld
+}

@@ -1,0 +1,133 @@
+package filter
+
+import (
+	"landmark_ekf/localization/association"
+	"landmark_ekf/localization/belief"
+	"landmark_ekf/localization/geometry"
+	"landmark_ekf/localization/internal/num"
+	"landmark_ekf/localization/motion"
+	"landmark_ekf/localization/reading"
+	"landmark_ekf/localization/sensor"
+)
+
+const (
+	// MaxLinearYaw is the standard deviation of heading, in rad, beyond which a bearing is too nonlinear to fuse.
+	MaxLinearYaw = 0.8
+	// sharedBias is the share of a range bias's variance that all landmarks in view may have in common, unseen.
+	sharedBias = 0.08
+)
+
+// Correction is a reading that corrects the pose: sightings, or a fix.
+type Correction struct {
+	Sensor    int
+	Stamp     geometry.Time
+	Withheld  bool
+	IsFix     bool
+	Sightings sensor.Sightings
+	Fix       sensor.Fix
+}
+
+// Correct fuses a correction that is stamped at the filter's time.
+func (f *Filter) Correct(e *Correction, monitor Monitor, report Report) {
+	if e.IsFix {
+		f.correctByFix(e, monitor, report)
+	} else {
+		f.correctBySightings(e, monitor, report)
+	}
+}
+
+func (f *Filter) correctBySightings(e *Correction, monitor Monitor, report Report) {
+	s, b := f.landmarkSensor(e.Sensor), &f.Belief
+	linear := f.screen(e)
+	timing, before := f.timing(s.TimeOffset()), b.Pose()
+	trust := monitor.Begin(f, linear)
+	if trust.Fuse {
+		f.associate(e, timing, trust.Vague)
+	}
+	used := false
+	for i, match := range f.work.matches {
+		o, verdict := f.observe(e, i, match.Landmark), match.Verdict
+		if report != nil {
+			f.beginReport(e, o, monitor.Located())
+		}
+		switch {
+		case verdict == reading.Used && e.Withheld && o.Landmark >= 0:
+			verdict = f.withhold(o, timing, monitor)
+		case trust.Fuse:
+			verdict = f.fuseSighting(o, timing, verdict, monitor)
+		case verdict == reading.Used:
+			verdict = reading.Searching
+		}
+		f.report(report, verdict)
+		if used = used || verdict == reading.Used; !e.Withheld {
+			monitor.Note(f, o, timing, verdict)
+		}
+	}
+	if e.Withheld {
+		return
+	}
+	f.landmarks.Updated(f)
+	s.EndScan(sensor.ViewpointOf(&f.Motion))
+	if used {
+		b.Realign(before, &f.work.J)
+		f.Motion.LearnNoise(b)
+	}
+	monitor.End(f)
+}
+
+// screen starts a match for each sighting, and declares the states that they need. It reports whether the pose is known
+// well enough to linearize them. Bearings need it known better than the distance to their landmarks.
+func (f *Filter) screen(e *Correction) (linear bool) {
+	w, b := f.work, &f.Belief
+	w.matches = w.matches[:0]
+	bearings, farthest := false, 0.0
+	for i := range e.Sightings.List {
+		sighting := &e.Sightings.List[i]
+		index, verdict := Screen(f.Landmarks(), sighting)
+		if w.matches = append(w.matches, association.Match{Landmark: index, Verdict: verdict}); verdict == reading.Used {
+			f.landmarkSensor(e.Sensor).Declare(b, sighting)
+			bearings, farthest = bearings || sighting.HasBearing, max(farthest, sighting.Range)
+		}
+	}
+	vague := b.Variance(belief.Yaw) > num.Square(MaxLinearYaw) || farthest > 0 && b.PositionVariance() > num.Square(max(farthest, 2))
+	return !bearings || !vague
+}
+
+// observe makes one sighting of a correction the current observation.
+func (f *Filter) observe(e *Correction, i, landmark int) *sensor.Observation {
+	o := &f.work.observation
+	*o = sensor.Observation{}
+	o.Sensor, o.Landmark, o.Sighting, o.Mount, o.Range = e.Sensor, landmark, e.Sightings.List[i], e.Sightings.Mount, e.Sightings.Range
+	return o
+}
+
+// fuseSighting corrects the belief by a sighting, if association has given it a landmark.
+func (f *Filter) fuseSighting(o *sensor.Observation, t *motion.Timing, verdict reading.Verdict, monitor Monitor) reading.Verdict {
+	if verdict = f.landmarks.Admit(f, o, t, verdict); verdict != reading.Used {
+		return verdict
+	}
+	s, b, w := f.landmarkSensor(o.Sensor), &f.Belief, f.work
+	claim, repeated := s.Claim(b, o, sensor.ViewpointOf(&f.Motion))
+	if repeated {
+		return reading.Repeated
+	}
+	target, shared := f.landmarks.Target(o.Landmark)
+	s.Measure(b, o, target, t, &claim, &w.measurement)
+	f.innovate()
+	decision := f.judge(o, s.Config().Gate, claim.Absorbed(b), monitor)
+	if decision.Verdict == reading.Suspected {
+		return decision.Verdict
+	}
+	decision.Consider = s.Stale(&claim, &o.Sighting, &w.measurement, f.Time()) || decision.Consider
+	f.update(decision)
+	f.landmarks.Tested(o.Landmark, decision.Verdict == reading.Used, (w.innovation.NIS+claim.Absorbed(b))/float64(o.Sighting.Rows()))
+	if decision.Verdict == reading.Used {
+		if shared *= shared; o.Sighting.HasRange {
+			shared += sharedBias * w.measurement.Bias[0].Variance
+		}
+		f.mapVariance += 0.05 * (shared - f.mapVariance)
+		f.headingFromBearings = f.headingFromBearings || o.Sighting.HasBearing
+		claim.LearnBiases(b, &o.Sighting, &w.measurement)
+	}
+	return decision.Verdict
+}

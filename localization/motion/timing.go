@@ -1,0 +1,48 @@
+package motion
+
+import (
+	"math"
+	"time"
+
+	"landmark_ekf/localization/belief"
+	"landmark_ekf/localization/geometry"
+	"landmark_ekf/localization/internal/num"
+)
+
+// Timing carries the filter's pose to the instant at which a reading was really taken.
+type Timing struct {
+	Slip, Lead, Offset int           // states: those of the Model, and the sensor's time offset
+	Delay              float64       // s: the time offset plus the lead, when Shift was taken
+	Shift              geometry.Pose // the base then, in the base now
+	Velocity           Axes          // about then
+}
+
+// maxDelay bounds how far a time offset may carry a reading, in s.
+const maxDelay = 2
+
+// The velocity at a reading is averaged over between these times, in s, on either side of it.
+const minVelocityReach, maxVelocityReach = 0.06, 0.3
+
+// BoundedDelay converts a delay in seconds, within the bounds that the inputs cover.
+func BoundedDelay(delay float64) time.Duration {
+	return geometry.Seconds(min(max(delay, -maxDelay), maxDelay))
+}
+
+// Timing reads the motion around a reading that is stamped at the model's time, by a sensor whose time offset is the given state.
+func (m *Model) Timing(b *belief.Belief, offset int) Timing {
+	t := Timing{Slip: m.slip, Lead: m.lead, Offset: offset, Delay: b.Value(offset) + b.Value(m.lead)}
+	variance := b.Variance(offset) + 2*b.Covariance(offset, m.lead) + b.Variance(m.lead)
+	then := m.time.Add(-BoundedDelay(t.Delay))
+	var d Delta
+	m.Between(b, m.time, then, forDelay, &d)
+	t.Shift = Arc(&d.Moved)
+	// The velocity is averaged over the instants that the delay might mean, and counts only where it stands out from its noise.
+	reach := min(max(1.5*math.Sqrt(max(variance, 0)), minVelocityReach), maxVelocityReach)
+	m.Between(b, then.Add(-geometry.Seconds(reach)), then.Add(geometry.Seconds(reach)), forVelocity, &d)
+	for axis := range axes {
+		if num.Square(d.Moved[axis]) > 4*d.Variance[axis] {
+			t.Velocity[axis] = d.Moved[axis] / (2 * reach)
+		}
+	}
+	return t
+}

@@ -1,0 +1,147 @@
+// Package noise estimates noise levels from what a Kalman update reveals. It does not know which sensor they belong to.
+//
+// The method is Fisher scoring of variance components (Förstner, 1979), done recursively. After an update, a noise that
+// was modelled with unit variance has a posterior mean m and variance v. If its level is right, m² averages 1 − v.
+// If m² runs above that, the level is too low.
+package noise
+
+import "landmark_ekf/localization/internal/num"
+
+const (
+	// maxInformation is the most weight that an estimate gains, in independent samples, so that it can still change.
+	maxInformation = 150.0
+	// maxSample caps one sample of m², in expected values, so that outliers do not pass for noise.
+	maxSample = 20.0
+	// maxRise is how far above its parameter a standard deviation may climb, as a factor.
+	maxRise = 50
+)
+
+// Class says how a component is adapted.
+type Class uint8
+
+// The classes.
+const (
+	Process    Class = iota // noise of the motion
+	White                   // of a measurement, independent from one to the next
+	Bias                    // the size of a Gauss-Markov bias
+	StatedBias              // the same, as a multiple of an error that the sensor states
+	classes
+)
+
+// priorInformation is the weight of a component's parameter, in independent samples.
+var priorInformation = [classes]float64{Process: 0.7, White: 2, Bias: 6, StatedBias: 6}
+
+// Floors say how far below its parameter the standard deviation of each class may fall, as a factor.
+type Floors [classes]float64
+
+// DefaultFloors suit a filter. Dead reckoning can show that fixes drift more than they state, but hardly that they drift less.
+func DefaultFloors() Floors { return Floors{Process: 0.05, White: 0.02, Bias: 0.04, StatedBias: 1} }
+
+// Prior declares a component.
+type Prior struct {
+	Class Class
+	Sigma *float64 // the parameter, which may change while running
+	Start float64  // a standard deviation that is already known better than the parameter, or 0
+	Floor float64  // see Floors
+}
+
+type component struct {
+	prior       Prior
+	parameter   float64 // *prior.Sigma when the estimate began
+	variance    float64
+	information float64
+}
+
+func (c *component) restart() {
+	c.parameter = *c.prior.Sigma
+	c.variance, c.information = num.Square(c.parameter), priorInformation[c.prior.Class]
+	if c.prior.Start > 0 {
+		c.variance, c.information = num.Square(c.prior.Start), maxInformation/2
+	}
+}
+
+// ID names a component among its Components.
+type ID int
+
+// Components are the variance components of one filter.
+type Components struct {
+	// Adaptive lets evidence move the estimates.
+	Adaptive bool
+	list     []component
+}
+
+// CopyFrom makes c equal to other, in c's own memory.
+func (c *Components) CopyFrom(other *Components) {
+	c.Adaptive, c.list = other.Adaptive, append(c.list[:0], other.list...)
+}
+
+// Add appends a component.
+func (c *Components) Add(prior Prior) ID {
+	c.list = append(c.list, component{prior: prior})
+	c.list[len(c.list)-1].restart()
+	return ID(len(c.list) - 1)
+}
+
+// Variance returns a component's estimate.
+func (c *Components) Variance(id ID) float64 { return c.list[id].variance }
+
+// Parameter returns the standard deviation that a component was given.
+func (c *Components) Parameter(id ID) float64 { return c.list[id].parameter }
+
+// Retune starts again each component whose parameter has changed.
+func (c *Components) Retune() {
+	for i := range c.list {
+		if k := &c.list[i]; k.parameter != *k.prior.Sigma {
+			k.restart()
+		}
+	}
+}
+
+// Restart forgets every estimate.
+func (c *Components) Restart() {
+	for i := range c.list {
+		c.list[i].restart()
+	}
+}
+
+// Reopen keeps the estimates, but gives them no more weight than a parameter has.
+func (c *Components) Reopen() {
+	for i := range c.list {
+		c.list[i].information = priorInformation[c.list[i].prior.Class]
+	}
+}
+
+// AnyAbove reports whether a component of a class has a standard deviation above factor times its parameter.
+func (c *Components) AnyAbove(class Class, factor float64) bool {
+	for i := range c.list {
+		if k := &c.list[i]; k.prior.Class == class && k.variance > num.Square(factor*k.parameter) {
+			return true
+		}
+	}
+	return false
+}
+
+// PriorWeight is the weight that a sensor's own claim about its process noise keeps, from 1 down to 0 as evidence comes in.
+func (c *Components) PriorWeight(pair *Pair) float64 {
+	return num.Square(priorInformation[Process] / max(c.list[pair[0]].information, c.list[pair[1]].information))
+}
+
+// Evidence is what an update says of a noise of unit variance.
+type Evidence struct {
+	Squared   float64 // m²
+	Explained float64 // 1 − v: the variance that the update removed
+	Weight    float64 // 1 for an independent sample
+}
+
+// Score takes one Fisher-scoring step for a component that made up the given share of a noise.
+func (c *Components) Score(id ID, share float64, e Evidence) {
+	if !c.Adaptive || !(e.Explained > 0) {
+		return
+	}
+	k := &c.list[id]
+	sensitivity := share * e.Explained
+	k.information = min(k.information+e.Weight*sensitivity*sensitivity, maxInformation)
+	score := min(e.Squared, maxSample*e.Explained) - e.Explained
+	learnt := k.variance * (1 + e.Weight*share*score/k.information)
+	k.variance = min(max(learnt, num.Square(k.parameter*k.prior.Floor)), num.Square(k.parameter*maxRise))
+}

@@ -1,0 +1,61 @@
+// Package offline has the estimators that see a whole recording: the smoother and the survey. They run the live filter,
+// and come into it only through the options that it is built with.
+package offline
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"landmark_ekf/localization/engine"
+	"landmark_ekf/localization/geometry"
+	"landmark_ekf/localization/motion"
+	"landmark_ekf/localization/reading"
+)
+
+// lookAhead is how far past the filter the motion is preintegrated in a run that has the whole recording.
+const lookAhead = time.Second
+
+// recording is a set of measurements in the order that lets a filter take them with no rewinding.
+type recording struct {
+	measurements []reading.Measurement
+	order        []due
+	end          geometry.Time // the last stamp of a motion reading
+}
+
+// due is when a measurement must be added. A motion reading is needed from the stamp of the one before it.
+type due struct {
+	at    geometry.Time
+	index int
+}
+
+func newRecording(measurements []reading.Measurement) *recording {
+	r := &recording{measurements: measurements, order: make([]due, len(measurements))}
+	for i, m := range measurements {
+		r.order[i] = due{m.Stamp, i}
+	}
+	byTime := func(a, b due) int { return cmp.Or(cmp.Compare(a.at, b.at), a.index-b.index) }
+	slices.SortFunc(r.order, byTime)
+	previous := map[int]geometry.Time{}
+	for i := range r.order {
+		m := &measurements[r.order[i].index]
+		r.end = m.Stamp
+		if _, wheels := m.Reading.(*motion.Odometry); wheels {
+			if at, ok := previous[m.Sensor]; ok && m.Stamp.Sub(at) < motion.MaxGap {
+				r.order[i].at = at + 1
+			}
+			previous[m.Sensor] = m.Stamp
+		}
+	}
+	slices.SortStableFunc(r.order, func(a, b due) int { return cmp.Compare(a.at, b.at) })
+	return r
+}
+
+// play runs the recording through a new engine, which must have been built with InOrder.
+func (r *recording) play(e *engine.Engine) {
+	for _, next := range r.order {
+		e.Advance(next.at.Add(-lookAhead))
+		e.Add(r.measurements[next.index])
+	}
+	e.Advance(r.end)
+}

@@ -1,0 +1,26 @@
+package reading
+
+import "landmark_ekf/localization/geometry"
+
+// EventKind is what the estimator has concluded.
+type EventKind uint8
+
+// The kinds of event.
+const (
+	Slipped        EventKind = iota // the robot did not move as its motion sensors said
+	Moved                           // it was pushed or carried while they said that it stood
+	FoundElsewhere                  // the pose was wrong, and the right one has been found
+	PoseLost                        // nothing explains the readings, or several poses far apart do
+	SetAside                        // the other sensors contradict this one, and it is no longer used
+	TakenBack                       // it agrees with them again
+)
+
+// Event is a conclusion that a user should hear of.
+type Event struct {
+	Kind EventKind
+	// Since is when it began, as far as the readings show, and Stamp when the estimator was sure of it.
+	Since, Stamp geometry.Time
+	Sensor       int // that was set aside or taken back; otherwise -1
+	// Distance and Turn are its size, in m and rad: how far the pose was corrected, or how far the sensor was from the others.
+	Distance, Turn float64
+}

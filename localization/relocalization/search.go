@@ -1,0 +1,170 @@
+package relocalization
+
+import (
+	"landmark_ekf/localization/belief"
+	"landmark_ekf/localization/ekf"
+	"landmark_ekf/localization/filter"
+	"landmark_ekf/localization/geometry"
+	"landmark_ekf/localization/internal/mat3"
+	"landmark_ekf/localization/internal/num"
+)
+
+// Finding is the outcome of a search.
+type Finding uint8
+
+// The findings.
+const (
+	NothingSeen Finding = iota
+	TooFew
+	Contradictory
+	Several
+	Unique
+)
+
+// String says why there is no pose.
+func (f Finding) String() string {
+	return [...]string{
+		"no landmark of the map has been seen, and no fix has come",
+		"what has been seen does not fix both position and heading yet: more landmarks, or some driving, will",
+		"what has been seen fits no place in the map",
+		"what has been seen fits more than one place in the map",
+		"",
+	}[f]
+}
+
+const (
+	// maxFoundYaw is the largest standard deviation of heading, in rad, with which a pose counts as found.
+	maxFoundYaw = 0.3
+	// caution multiplies the variance of a found pose, since observations share more error than their model says.
+	caution = 2.0
+	// strongPattern is how many points without ids must fit a pose that anything speaks against.
+	strongPattern = 7
+	// rivalMargin is by how many observations the best pose must beat any other. Without ids it needs more, once
+	// an observation that it cannot explain shows that other things stand about.
+	rivalMargin, anonymousMargin = 0.9, 1.6
+)
+
+// Result is what a search found. The pose is that of the filter's pose states, at its time.
+type Result struct {
+	Finding    Finding
+	Pose       geometry.Pose
+	Covariance mat3.Matrix
+	Support    float64 // the weight of the observations that it explains
+	Weak       bool    // it rests on a small pattern of points without ids
+	Work       int     // about a microsecond each
+}
+
+// Search is the working memory of searches. It tries every pose that some observations suggest, refines each by
+// robust least squares over all of them, and trusts the best only if it has no rival.
+type Search struct {
+	filter       *filter.Filter
+	observations []observation
+	total        float64     // their weight
+	best         []candidate // best first
+	work         int
+
+	near, pairs, claimed []int
+	// byState is, for each state, the second derivative of the last fit's cost by that state and the pose.
+	byState []mat3.Vector
+	spread  mat3.Matrix // the covariance of the best pose, from the observations' own errors
+	dF      ekf.Jacobian
+}
+
+// Run searches the filter's map for the observations of a window. It moves no estimate.
+func (s *Search) Run(f *filter.Filter, w *Window) Result {
+	s.filter, s.observations, s.best, s.work, s.total = f, w.list, s.best[:0], 0, 0
+	if w.Len() == 0 {
+		return Result{Finding: NothingSeen}
+	}
+	named := false
+	for i := range s.observations {
+		s.total += s.observations[i].weight()
+		named = named || !s.observations[i].anonymous()
+	}
+	needed := 0.9
+	if !named { // any three points fit somewhere in a large map
+		needed = s.pattern(4)
+	}
+	if s.total >= needed {
+		s.propose()
+	}
+	result := Result{Finding: TooFew}
+	if len(s.best) > 0 {
+		result.Pose, result.Support = s.best[0].pose, s.best[0].support
+		result.Finding = s.judge(named, needed, &result)
+	}
+	result.Work = s.work
+	return result
+}
+
+// pattern is a number of points, or all that the map has.
+func (s *Search) pattern(points int) float64 {
+	return float64(min(points, len(s.filter.Landmarks().Landmarks())))
+}
+
+func (s *Search) judge(named bool, needed float64, result *Result) Finding {
+	best := s.best[0]
+	switch {
+	case best.support < 0.6*s.total || !named && best.support < 0.75*s.total:
+		return Contradictory
+	case best.support < needed || best.rows < belief.PoseStates || best.rows < 5 && best.support < s.total,
+		!s.covarianceOf(&best, &result.Covariance), best.support < 2 && !s.hasPositionFix():
+		return TooFew
+	}
+	finding, margin := Unique, rivalMargin
+	result.Weak = !named && best.support < s.pattern(strongPattern)
+	if !named && best.support < s.total {
+		if margin = anonymousMargin; result.Weak {
+			finding = TooFew
+		}
+	}
+	for _, rival := range s.best[1:] {
+		if rival.score > best.score-margin {
+			return Several
+		}
+	}
+	return finding
+}
+
+func (s *Search) hasPositionFix() bool {
+	for i := range s.observations {
+		if s.observations[i].Fix.HasPosition {
+			return true
+		}
+	}
+	return false
+}
+
+// covarianceOf gives a candidate's covariance from the observations' own errors, and whether its heading is known well enough.
+func (s *Search) covarianceOf(c *candidate, covariance *mat3.Matrix) bool {
+	s.fit(c, 0, true)
+	var ok bool
+	if s.spread, ok = c.information.Inverse(); !ok {
+		return false
+	}
+	for i := range belief.PoseStates {
+		covariance[i] = mat3.Vector(s.spread[i]).Times(caution)
+	}
+	yaw := covariance[belief.Yaw][belief.Yaw]
+	for state := belief.PoseStates; state < len(s.byState); state++ {
+		yaw += num.Square(mat3.Dot(s.spread[belief.Yaw], s.byState[state])) * s.filter.Belief.Variance(state)
+	}
+	// An uncertain heading bends the distribution of the position into an arc, which an ellipse must be wider to hold.
+	bend := yaw * (covariance[0][0] + covariance[1][1])
+	covariance[0][0], covariance[1][1] = covariance[0][0]+bend, covariance[1][1]+bend
+	return yaw < num.Square(maxFoundYaw)
+}
+
+// Adopt resets the pose of the filter that was searched, or of a copy of it, to the last result, which must be Unique.
+// The pose was fitted with the calibration as it stands, so it becomes correlated with that.
+func (s *Search) Adopt(f *filter.Filter, found *Result) {
+	f.ResetPose(found.Pose, &found.Covariance)
+	for state := belief.PoseStates; state < len(s.byState); state++ {
+		if s.byState[state] != (mat3.Vector{}) {
+			by := s.spread.Apply(s.byState[state])
+			s.dF.Clear(belief.PoseStates)
+			s.dF.Add(state, -by[0], -by[1], -by[2])
+			f.Belief.Transform(belief.X, &s.dF)
+		}
+	}
+}

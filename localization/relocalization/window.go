@@ -1,0 +1,172 @@
+// Package relocalization finds the poses in the map that explain recent observations. It does not decide when to search,
+// or what to do with the answer.
+package relocalization
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"landmark_ekf/localization/filter"
+	"landmark_ekf/localization/geometry"
+	"landmark_ekf/localization/internal/num"
+	"landmark_ekf/localization/motion"
+	"landmark_ekf/localization/sensor"
+)
+
+const (
+	maxObservations = 24
+	// Spacing is how far the robot must drive, in m, before a range, a bearing or a fix says something new.
+	Spacing = 0.3
+	// maxYawDrift is the drift of dead reckoning, in rad, beyond which an observation is no longer tied to the robot.
+	maxYawDrift = 0.4
+)
+
+// observation is a sighting or a fix, with where dead reckoning had the robot.
+type observation struct {
+	sensor.Observation
+	stamp  geometry.Time
+	from   motion.Reckoning
+	timing motion.Timing
+	seen   int  // how many observations said the same
+	fitted bool // the filter's pose explained it
+
+	// A sighting with range and bearing, or a fix of position, ties a point of the reckoned frame to the map.
+	isPoint   bool
+	point     geometry.Pose
+	tolerance float64 // m
+}
+
+// anonymous reports whether it is a point without an id.
+func (o *observation) anonymous() bool { return o.Sighting.IsPoint() && o.Sighting.ID == "" }
+
+// weight is an observation's worth. One sighting alone may be a misread id, and without an id it is probably clutter.
+func (o *observation) weight() float64 {
+	switch {
+	case o.anonymous() && o.seen < 3:
+		return 0
+	case o.Sighting.IsPoint() && o.seen < 2:
+		return 0.6
+	}
+	return 1
+}
+
+// Window holds recent observations that differ from one another, oldest first.
+type Window struct{ list []observation }
+
+// CopyFrom makes w equal to other, in w's own memory.
+func (w *Window) CopyFrom(other *Window) {
+	w.list = append(slices.Grow(w.list[:0], cap(other.list)), other.list...)
+}
+
+// NewWindow returns an empty window that has all the memory it will need.
+func NewWindow() Window { return Window{make([]observation, 0, maxObservations)} }
+
+// Len returns the number of observations.
+func (w *Window) Len() int { return len(w.list) }
+
+// Clear forgets every observation.
+func (w *Window) Clear() { w.list = w.list[:0] }
+
+// DropOldest forgets one observation.
+func (w *Window) DropOldest() { w.list = slices.Delete(w.list, 0, 1) }
+
+// Fitted is the weight of the observations that the filter's pose explained.
+func (w *Window) Fitted() (weight float64) {
+	for i := range w.list {
+		if o := &w.list[i]; o.fitted {
+			weight += o.weight()
+		}
+	}
+	return weight
+}
+
+// Add keeps an observation that was made at the filter's time, in place of an older one that says the same.
+// It reports whether the observation may repeat an earlier one.
+func (w *Window) Add(f *filter.Filter, from *sensor.Observation, t *motion.Timing, fitted bool) bool {
+	if from.Landmark >= 0 {
+		if _, placed := f.Landmarks().Place(from.Landmark); !placed {
+			return false
+		}
+	}
+	o := observation{Observation: *from, stamp: f.Time(), from: *f.Motion.Reckoning(), timing: *t, seen: 1, fitted: fitted}
+	o.from.Pose = o.from.Pose.Compose(t.Shift)
+	if o.Sighting.IsPoint() {
+		o.isPoint, o.point, o.tolerance = true, o.from.Pose.Compose(f.Point(from)), f.Tolerance(from)
+	} else if o.Fix.HasPosition {
+		o.isPoint, o.point = true, o.from.Pose.Compose(o.Fix.Arm)
+	}
+	if twin := w.twin(&o); twin >= 0 {
+		if !o.Sighting.IsPoint() { // it stands for the same stretch of the drive
+			o.from.Travelled = w.list[twin].from.Travelled
+		}
+		o.seen += w.list[twin].seen
+		w.list = slices.Delete(w.list, twin, twin+1)
+	} else if len(w.list) == maxObservations {
+		least := w.leastUseful()
+		w.list = slices.Delete(w.list, least, least+1)
+	}
+	w.list = append(w.list, o)
+	return o.seen > 1 || !o.Sighting.IsPoint()
+}
+
+// twin returns the index of the observation that says the same as o, or -1.
+func (w *Window) twin(o *observation) int {
+	twin, nearest := -1, math.Inf(1)
+	for i := range w.list {
+		other := &w.list[i]
+		if other.Sensor != o.Sensor || other.Sighting.ID != o.Sighting.ID || other.isPoint != o.isPoint {
+			continue
+		}
+		apart, reach := o.from.Travelled-other.from.Travelled, Spacing
+		if o.Sighting.IsPoint() {
+			apart, reach = geometry.Distance(o.point, other.point), o.tolerance
+			if o.anonymous() {
+				reach = min(0.4*reach, 0.5)
+			}
+			if other.stamp == o.stamp {
+				continue
+			}
+		}
+		if apart < min(reach, nearest) {
+			twin, nearest = i, apart
+		}
+	}
+	return twin
+}
+
+// leastUseful picks the oldest point that was seen only once, or else the observation that is nearest along the drive to
+// the last of its kind, so that those kept span the drive.
+func (w *Window) leastUseful() int {
+	least, smallest := 0, math.Inf(1)
+	for i := range w.list {
+		o := &w.list[i]
+		if o.Sighting.IsPoint() {
+			if o.seen == 1 {
+				return i
+			}
+			continue
+		}
+		for j := i - 1; j >= 0; j-- {
+			if earlier := &w.list[j]; earlier.Sensor == o.Sensor && earlier.Landmark == o.Landmark {
+				if apart := o.from.Travelled - earlier.from.Travelled; apart < smallest {
+					least, smallest = i, apart
+				}
+				break
+			}
+		}
+	}
+	return least
+}
+
+// DropStale forgets the observations that are older than maxAge, or that dead reckoning no longer ties to the robot.
+func (w *Window) DropStale(f *filter.Filter, maxAge time.Duration) {
+	kept := w.list[:0]
+	for i := range w.list {
+		o := &w.list[i]
+		if _, yaw := f.Motion.Reckoning().DriftSince(&o.from); yaw < num.Square(maxYawDrift) && f.Time().Sub(o.stamp) <= maxAge {
+			kept = append(kept, *o)
+		}
+	}
+	w.list = kept
+}

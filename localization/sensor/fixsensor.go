@@ -1,0 +1,120 @@
+package sensor
+
+import (
+	"math"
+
+	"landmark_ekf/localization/belief"
+	"landmark_ekf/localization/geometry"
+	"landmark_ekf/localization/internal/mat3"
+	"landmark_ekf/localization/internal/num"
+	"landmark_ekf/localization/motion"
+	"landmark_ekf/localization/noise"
+)
+
+// FixSensor is one filter's model of a source of fixes. It is a plain value. The error of a fix is partly white and partly
+// a Gauss-Markov bias, so that averaging many does not claim more than the source knows.
+type FixSensor struct {
+	owner belief.Owner
+	model FixModel
+
+	timeOffset      int
+	bias            [belief.PoseStates]int // 0 until needed
+	white, biasSize noise.Pair             // only the first of each is used
+
+	lastAt   geometry.Time
+	lastPose geometry.Pose
+	varies   bool    // its fixes have not all been the same
+	decayed  float64 // correlation lengths between the last two fixes
+}
+
+// NewFixSensor returns the model of the sensor with this index.
+func NewFixSensor(index int, model FixModel) FixSensor {
+	return FixSensor{owner: belief.Owner{Index: index, Settings: model}, model: model}
+}
+
+// Config returns the sensor's errors.
+func (s *FixSensor) Config() *FixConfig { c, _ := s.model.Errors(); return c }
+
+// TimeOffset returns the state of the sensor's time offset.
+func (s *FixSensor) TimeOffset() int { return s.timeOffset }
+
+// LastAt returns the stamp of the last fix.
+func (s *FixSensor) LastAt() geometry.Time { return s.lastAt }
+
+// Declare adds the states and noise levels that a fix needs.
+func (s *FixSensor) Declare(b *belief.Belief, fix *Fix) {
+	if c := s.Config(); s.timeOffset == 0 {
+		s.timeOffset = b.AddCalibration(s.owner, &c.TimeOffset)
+		s.white[0] = b.AddNoiseLevel(s.owner, &c.NoiseScale, noise.White)
+		s.biasSize[0] = b.AddNoiseLevel(s.owner, &c.WanderScale, noise.StatedBias)
+	}
+	first, end := fix.Rows()
+	for i := first; i < end; i++ {
+		if s.bias[i] == 0 {
+			s.bias[i] = b.Append(0, 1)
+		}
+	}
+}
+
+// Advance decays the bias up to a fix's stamp. It reports whether the fix only repeats the last one bit for bit.
+func (s *FixSensor) Advance(b *belief.Belief, stamp geometry.Time, fix *Fix) (repeated bool) {
+	s.decayed = math.Abs(stamp.SecondsSince(s.lastAt) / s.Config().CorrelationTime)
+	for _, state := range s.bias {
+		if state != 0 {
+			b.Decay(state, s.decayed)
+		}
+	}
+	// A source that has never said anything else is exact and at rest, as in a simulator. It has not hung.
+	repeated = fix.HasPosition && s.lastPose == fix.Pose && s.varies
+	s.varies = s.varies || s.lastAt != 0 && s.lastPose != fix.Pose
+	s.lastAt, s.lastPose = stamp, fix.Pose
+	return repeated
+}
+
+// Measure makes a fix the measurement m.
+func (s *FixSensor) Measure(b *belief.Belief, o *Observation, t *motion.Timing, m *Measurement) {
+	config, yawNoise := s.model.Errors()
+	first, end := o.Fix.Rows()
+	assumed := mat3.Vector{config.PositionNoise, config.PositionNoise, yawNoise}
+	var stated mat3.Matrix
+	for i := range end - first {
+		copy(stated[i][:], o.Fix.Covariance[first+i][first:end])
+		if stated[i][i] == 0 {
+			stated[i][i] = num.Square(assumed[first+i])
+		}
+		stated[i][i] += 1e-8 // no source is as good as some claim
+	}
+	root, ok := stated.Cholesky(end - first)
+	if !ok { // only the variances can be trusted
+		root = *mat3.Diagonal(math.Sqrt(stated[0][0]), math.Sqrt(stated[1][1]), math.Sqrt(stated[2][2]))
+	}
+	m.fix = fixModel{fix: o.Fix, bias: s.bias}
+	m.begin(&m.fix, end-first, t)
+	biasScale := b.Noise.Variance(s.biasSize[0])
+	for i := range end - first {
+		m.fix.L[i] = mat3.Vector(root[i]).Times(math.Sqrt(biasScale))
+		m.White[i] = b.Noise.Sum(s.white, stated[i][i], 0)
+		// The bias of an old fix is no longer the one that the states hold.
+		m.Unmodelled[i] = biasScale * stated[i][i] * 2 * (1 - math.Exp(-o.Age/config.CorrelationTime))
+	}
+}
+
+// LearnBias estimates the size of the bias from its states, after a fix has been fused.
+func (s *FixSensor) LearnBias(b *belief.Belief, fix *Fix) {
+	size := b.Noise.Sum(s.biasSize, 1, 0)
+	first, end := fix.Rows()
+	for _, state := range s.bias[first:end] {
+		b.Noise.Learn(&size, b.Evidence(state, 1, min(3*s.decayed, 1)))
+	}
+}
+
+// AllowStep widens the bias so that it can take up the innovation y of the measurement m.
+func (s *FixSensor) AllowStep(b *belief.Belief, m *Measurement, y mat3.Vector) {
+	size := b.Noise.Sum(s.biasSize, 1, 0)
+	first, end := m.fix.fix.Rows()
+	for row, state := range s.bias[first:end] {
+		step := min(num.Square(y[row]/m.fix.L[row][row]), 16)
+		b.AddCovariance(state, state, step)
+		b.Noise.Learn(&size, noise.Evidence{Squared: step, Explained: 1, Weight: 0.5})
+	}
+}
