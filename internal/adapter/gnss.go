@@ -7,6 +7,11 @@ import (
 	"landmark_ekf/msgs"
 )
 
+var (
+	gnssTypes      = []string{"sensor_msgs/NavSatFix"}
+	gnssParameters = []string{"datum", "datum_yaw"}
+)
+
 // gnss reads sensor_msgs/NavSatFix.
 type gnss struct {
 	*Adapter
@@ -20,7 +25,7 @@ type gnss struct {
 const statusUnknown = -2
 
 // newGNSS shares the first datum that is given, or else found, with the receivers that have none.
-func newGNSS(a *Adapter) *gnss {
+func newGNSS(a *Adapter, _ string) converter {
 	g := &gnss{Adapter: a, datum: &a.env.datum}
 	if given := a.config.Datum; len(given) > 0 {
 		g.datum = &datum{plane: newTangentPlane(given[0], given[1]), yaw: a.config.DatumYaw, given: true}

@@ -24,9 +24,9 @@ const (
 var kinds = []kindSpec{
 	{name: Odometry, role: RoleOdometry, model: model(localization.DefaultOdometry), converter: newOdometry, types: odometryTypes, defaultSensor: "odom"},
 	{name: IMU, role: RoleInertial, model: model(localization.DefaultIMU), converter: newIMU, types: imuTypes, defaultSensor: "imu", parameters: imuParameters},
-	{name: Landmarks, role: RoleSightings, model: model(localization.DefaultLandmarks), converter: newDetector, types: detectorTypes(), defaultSensor: "landmarks", parameters: detectorParameters, intermittent: true},
-	{name: Pose, role: RolePosition, model: model(localization.DefaultPose), converter: newPoseSource, types: poseTypes, intermittent: true},
-	{name: GNSS, role: RolePosition, model: model(localization.DefaultGNSS), converter: newReceiver, types: gnssTypes, parameters: gnssParameters},
+	{name: Landmarks, role: RoleSightings, model: model(localization.DefaultLandmarks), converter: newLandmarks, types: detectorTypes(), defaultSensor: "landmarks", parameters: detectorParameters, intermittent: true},
+	{name: Pose, role: RolePosition, model: model(localization.DefaultPose), converter: newPoseFix, types: poseTypes, intermittent: true},
+	{name: GNSS, role: RolePosition, model: model(localization.DefaultGNSS), converter: newGNSS, types: gnssTypes, parameters: gnssParameters},
 	{name: "heading", role: RoleHeading, model: model(localization.DefaultHeading), converter: newHeading, types: headingTypes, parameters: headingParameters},
 }
 

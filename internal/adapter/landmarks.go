@@ -13,6 +13,16 @@ import (
 // MaxSightings is the most that one message may hold.
 const MaxSightings = 4096
 
+var detectorParameters = []string{"fields", "use", "axes", "length_unit", "angle_unit", "clockwise", "max_range", "only_frame", "id_prefix", "ignore_ids"}
+
+func detectorTypes() []string {
+	names := make([]string, len(presets))
+	for i, p := range presets {
+		names[i] = p.name
+	}
+	return names
+}
+
 // landmarks reads sightings of any type.
 type landmarks struct {
 	*Adapter
@@ -36,7 +46,7 @@ type group struct {
 	withheld   bool // its axes are undecided
 }
 
-func newLandmarks(a *Adapter, typeName string) *landmarks {
+func newLandmarks(a *Adapter, typeName string) converter {
 	p := presetFor(typeName, a.config.Fields)
 	return &landmarks{
 		Adapter: a, preset: p, onTF: p.fields.ID == tagFrames.ID,

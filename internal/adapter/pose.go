@@ -8,6 +8,8 @@ import (
 	"landmark_ekf/msgs"
 )
 
+var poseTypes = []string{"geometry_msgs/PoseWithCovarianceStamped", "geometry_msgs/PoseStamped", "nav_msgs/Odometry"}
+
 // poseFix reads PoseWithCovarianceStamped, PoseStamped and nav_msgs/Odometry as absolute poses.
 type poseFix struct {
 	*Adapter
@@ -20,6 +22,8 @@ type poseFix struct {
 	lastPosition msgs.Vector3
 	lastStamp    localization.Time
 }
+
+func newPoseFix(a *Adapter, _ string) converter { return &poseFix{Adapter: a} }
 
 func (p *poseFix) bind(b *msgs.Binder) {
 	p.header.Bind(b.At("header"))

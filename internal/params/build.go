@@ -51,16 +51,16 @@ type draftSensor struct {
 }
 
 func (d *draftSensor) declare() []Parameter {
-	prefix, kind := SensorParameter(d.Name, ""), string(d.Kind)
-	d.identity = identity{Kind: kind, Topic: d.Topic, Enabled: true}
-	common := declare(prefix, kind, &d.identity)
+	prefix := SensorParameter(d.Name, "")
+	d.identity = identity{Kind: string(d.Kind), Topic: d.Topic, Enabled: true}
+	common := declare(prefix, &d.identity)
 	for _, choice := range adapter.Kinds() {
 		common[0].Choices = append(common[0].Choices, string(choice))
 	}
-	reading := slices.DeleteFunc(declare(prefix, kind, &d.Adapter), func(p Parameter) bool {
+	reading := slices.DeleteFunc(declare(prefix, &d.Adapter), func(p Parameter) bool {
 		return !d.Kind.HasParameter(strings.TrimPrefix(p.Name, prefix))
 	})
-	return slices.Concat(common, reading, declare(prefix, kind, d.Model))
+	return slices.Concat(common, reading, declare(prefix, d.Model))
 }
 
 // build makes the Setup, all but its map, from the entries.
@@ -70,7 +70,7 @@ func (s *Set) build() error {
 	if err != nil {
 		return err
 	}
-	s.parameters = slices.Concat(declare("", "", &top), declare("", "", &setup.Node), declare("", "", &setup.Estimator))
+	s.parameters = slices.Concat(declare("", &top), declare("", &setup.Node), declare("", &setup.Estimator))
 	for _, sensor := range sensors {
 		s.parameters = append(s.parameters, sensor.declare()...)
 	}

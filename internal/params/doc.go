@@ -11,7 +11,6 @@
 //	length:"3,6"     the lengths that a list may have
 //	live:"true"      it may change while running
 //	path:"true"      in a parameter file it is relative to that file
-//	kinds:"imu,gnss" only sensors of these kinds have it
 //
 // Parsing, validation, the parameter services, params/default.yaml and docs/parameters.md all come from these.
 // A Set is always valid, and a change builds a new Setup that shares only the map with the old one.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"reflect"
-	"slices"
 	"strings"
 
 	"landmark_ekf/internal/limits"
@@ -44,20 +43,18 @@ func (o Origin) String() string {
 	return cmp.Or(o.Source, "default")
 }
 
-// declare lists the parameters in the struct that holder points to, for a sensor of this kind if it is one.
+// declare lists the parameters in the struct that holder points to.
 // A bad tag is a bug, which the package's tests meet first, so it panics.
-func declare(prefix, kind string, holder any) []Parameter {
-	return declareFields(prefix, kind, reflect.ValueOf(holder).Elem())
+func declare(prefix string, holder any) []Parameter {
+	return declareFields(prefix, reflect.ValueOf(holder).Elem())
 }
 
-func declareFields(prefix, kind string, holder reflect.Value) []Parameter {
+func declareFields(prefix string, holder reflect.Value) []Parameter {
 	var list []Parameter
 	for info, field := range holder.Fields() {
-		name, kinds := info.Tag.Get("param"), info.Tag.Get("kinds")
-		switch {
-		case kinds != "" && !slices.Contains(strings.Split(kinds, ","), kind):
+		switch name := info.Tag.Get("param"); {
 		case name == "" && info.Anonymous && field.Kind() == reflect.Struct:
-			list = append(list, declareFields(prefix, kind, field)...)
+			list = append(list, declareFields(prefix, field)...)
 		case name == "":
 		case info.Type == reflect.TypeFor[localization.Prior]():
 			value := declareOne(prefix+name, info.Tag, field.FieldByName("Value"))
@@ -66,7 +63,7 @@ func declareFields(prefix, kind string, holder reflect.Value) []Parameter {
 			sigma.Bounded, sigma.Min, sigma.Max = true, 0, cmp.Or(value.Max-value.Min, maxSigma)
 			list = append(list, value, sigma)
 		case field.Kind() == reflect.Struct:
-			list = append(list, declareFields(prefix+name+".", kind, field)...)
+			list = append(list, declareFields(prefix+name+".", field)...)
 		default:
 			list = append(list, declareOne(prefix+name, info.Tag, field))
 		}
