@@ -48,4 +48,6 @@ const (
 	CodeEdgeMissing  = notice.CodeEdgeMissing
 	CodeTransform    = notice.CodeTransform
 	CodeSuspect      = notice.CodeSuspect
+	CodeEvent        = notice.CodeEvent
+	CodeSetAside     = notice.CodeSetAside
 )

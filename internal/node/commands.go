@@ -24,11 +24,7 @@ func (n *Node) Services() []Service {
 }
 
 // Retune takes the parameters tagged live from setup, which must list the same sensors.
-func (n *Node) Retune(setup Setup) {
-	config := setup.EstimatorConfig()
-	config.Observe = n.observe
-	n.estimator.Retune(config)
-}
+func (n *Node) Retune(setup Setup) { n.estimator.Retune(n.estimatorConfig(&setup)) }
 
 func (n *Node) reset() (bool, string) {
 	n.resetEstimator()

@@ -6,9 +6,10 @@
 //
 // This package only joins its parts to the estimator. A part imports only parts that are listed before it:
 //
-//	clock      monotonic time, and whether to accept a stamp, refuse it or jump to it
+//	clock      monotonic time, and whether to accept a stamp, refuse it, jump to it or wait for its batch
 //	ratelimit  a rate limiter
 //	notice     lines for the user, and the log
+//	events     the words for a slip and the like, and their counts
 //	frames     the names of the map, odometry and base frames
 //	queue      messages that wait for a transform, and motion readings that are early
 //	traffic    each sensor's counts, rates and delays

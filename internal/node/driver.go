@@ -44,6 +44,7 @@ type Taps struct {
 	Measurement func(localization.Measurement) // each measurement, just before the estimator gets it
 	Update      func(*localization.Update)     // each verdict
 	Estimate    func(*localization.Estimate)   // each pose to drive on, as published
+	Event       func(localization.Event)       // each event, whatever the log leaves out; Setup.DescribeEvent words it
 	State       func(stamp Time, state localization.State)
 	Restart     func() // the clock jumped back or reset was called: what follows is a new run
 }

@@ -5,6 +5,7 @@ import (
 
 	"landmark_ekf/internal/node/broadcast"
 	"landmark_ekf/internal/node/clock"
+	"landmark_ekf/internal/node/events"
 	"landmark_ekf/internal/node/frames"
 	"landmark_ekf/internal/node/health"
 	"landmark_ekf/internal/node/intake"
@@ -30,6 +31,7 @@ type Node struct {
 	timeline    *clock.Timeline
 	intake      *intake.Intake
 	earlyMotion *queue.Motion
+	batch       *clock.Batch
 
 	estimator *localization.Estimator
 	estimate  localization.Estimate // the latest. A field, so that it need not be allocated for each pose.
@@ -37,6 +39,7 @@ type Node struct {
 	poses       *poses.Publisher
 	broadcaster *broadcast.Broadcaster
 	view        *view.View
+	events      *events.Journal
 	health      *health.Monitor
 }
 
@@ -50,10 +53,8 @@ func New(setup Setup, options Options) (*Node, error) {
 		options.Resolve = func(topic string) string { return topic }
 	}
 	n := &Node{options: options, clock: clock.New(options.SimTime)}
-	config := setup.EstimatorConfig()
-	config.Observe = n.observe
 	var err error
-	if n.estimator, err = localization.New(config); err != nil {
+	if n.estimator, err = localization.New(n.estimatorConfig(&setup)); err != nil {
 		return nil, err
 	}
 	n.log = notice.NewLog(options.Log, n.clock)
@@ -61,6 +62,12 @@ func New(setup Setup, options Options) (*Node, error) {
 	n.owners = ownership.NewTracker(n.clock, n.frames, &n.tree)
 	n.buildInputs(&setup)
 	return n, n.buildOutputs(&setup)
+}
+
+func (n *Node) estimatorConfig(setup *Setup) localization.Config {
+	config := setup.EstimatorConfig()
+	config.Observe, config.Announce = n.observe, n.announce
+	return config
 }
 
 func (n *Node) buildInputs(setup *Setup) {
@@ -79,11 +86,11 @@ func (n *Node) buildInputs(setup *Setup) {
 	}, intake.Handlers{
 		Renamed:     n.owners.Rescan,
 		Jumped:      n.stampsJumped,
-		BasePose:    func(stamp Time, odomFromBase tf.Transform) { n.broadcaster.SetOdometry(stamp, odomFromBase) },
+		BasePose:    n.takeBasePose,
 		Measurement: n.measure,
 		Delivery:    n.options.Delivery,
 	})
-	n.earlyMotion = queue.NewMotion(n.fuse)
+	n.earlyMotion, n.batch = queue.NewMotion(n.fuse), clock.NewBatch(n.clock)
 }
 
 func (n *Node) buildOutputs(setup *Setup) error {
@@ -98,10 +105,11 @@ func (n *Node) buildOutputs(setup *Setup) error {
 		Frames: n.frames, Tree: &n.tree, Owners: n.owners, Topic: out.topic(OutputTF),
 	})
 	n.view = view.New(landmarks, n.estimator.Suspects, out.topic(OutputMarkers), out.topic(OutputPath))
+	n.events = events.NewJournal(setup.sensorNames(), n.clock, n.log)
 	n.health = health.NewMonitor(health.Parts{
 		Name: n.options.Name, TopicName: n.options.Resolve, Landmarks: landmarks,
 		Clock: n.clock, Timeline: n.timeline, Frames: n.frames, Tree: &n.tree, Intake: n.intake,
-		Estimator: n.estimator, Poses: n.poses, Owners: n.owners, Broadcaster: n.broadcaster,
+		Estimator: n.estimator, Poses: n.poses, Owners: n.owners, Broadcaster: n.broadcaster, Events: n.events,
 	}, n.log, out.topic(OutputDiagnostics))
 	return out.compile(&n.options, [OutputCount]func(*msgs.Binder){
 		OutputPose:        n.poses.BindPose,

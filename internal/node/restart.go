@@ -68,6 +68,8 @@ func (n *Node) forgetStamps() {
 func (n *Node) resetEstimator() {
 	n.estimator.Reset()
 	n.earlyMotion.Clear()
+	n.batch.Forget()
+	n.events.EstimatorReset()
 	n.broadcaster.EstimatorReset()
 	if n.options.Restart != nil {
 		n.options.Restart()

@@ -4,12 +4,13 @@ import (
 	"fmt"
 
 	"landmark_ekf/internal/adapter"
+	"landmark_ekf/internal/node/events"
 	"landmark_ekf/localization"
 )
 
 // Setup is everything that the parameters say.
 type Setup struct {
-	Estimator localization.Config // without Sensors and Observe, which come from EstimatorConfig and the node
+	Estimator localization.Config // without Sensors, Observe and Announce, which come from EstimatorConfig and the node
 	Node      Config
 	Sensors   []Sensor // the enabled ones. Every sensor index refers to this list.
 }
@@ -54,3 +55,19 @@ func (s *Setup) EstimatorConfig() localization.Config {
 	}
 	return config
 }
+
+func (s *Setup) sensorNames() []string {
+	names := make([]string, len(s.Sensors))
+	for i, sensor := range s.Sensors {
+		names[i] = sensor.Name
+	}
+	return names
+}
+
+// DescribeEvent words an event as the log does, with its times in seconds from origin.
+func (s *Setup) DescribeEvent(e localization.Event, origin Time) string {
+	return events.Describe(e, s.sensorNames(), origin)
+}
+
+// EventName returns what users call a kind of event, such as "slipped".
+func EventName(kind localization.EventKind) string { return events.Name(kind) }

@@ -20,7 +20,7 @@ func (n *Node) Tick(now Time) {
 func (n *Node) NextTick() Time {
 	wait := n.health.UntilReport()
 	if !n.clock.Simulated() { // else each /clock message runs the timeouts
-		wait = min(wait, n.timeline.UntilExtrapolation(n.poses.Offered()), n.intake.UntilTimeout())
+		wait = min(wait, n.timeline.UntilExtrapolation(n.poses.Offered()), n.intake.UntilTimeout(), n.batch.UntilComplete())
 	}
 	return n.clock.Driver().Add(max(wait, 0))
 }
@@ -45,6 +45,7 @@ func (n *Node) DriverTime() Time { return n.clock.Driver() }
 // Finish fuses what still waits, at the end of a recording, and logs what is wrong.
 func (n *Node) Finish() {
 	n.intake.Flush()
+	n.closeBatch()
 	n.earlyMotion.ReleaseAll()
 	n.health.Finish()
 }
@@ -52,6 +53,9 @@ func (n *Node) Finish() {
 func (n *Node) runTimeouts() {
 	if n.intake.UntilTimeout() <= 0 {
 		n.intake.Retry()
+	}
+	if n.batch.UntilComplete() <= 0 {
+		n.closeBatch()
 	}
 	if n.timeline.UntilExtrapolation(n.poses.Offered()) <= 0 {
 		n.extrapolate()

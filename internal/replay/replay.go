@@ -41,12 +41,14 @@ type Options struct {
 
 // Playback is a bag connected to a node.
 type Playback struct {
-	Path    string
-	Bag     *bag.Reader
-	Setup   node.Setup
-	Node    *node.Node
-	Sources []*bag.Topic  // by sensor; nil where the bag has no topic for it
-	Notices []node.Notice // the first maxNotices that were logged
+	Path        string
+	Bag         *bag.Reader
+	Setup       node.Setup
+	Node        *node.Node
+	Sources     []*bag.Topic                   // by sensor; nil where the bag has no topic for it
+	Notices     []node.Notice                  // the first maxNotices that were logged
+	Events      []localization.Event           // the first maxEvents. Options.Event hears them all.
+	EventCounts map[localization.EventKind]int // of them all
 
 	options    Options
 	topics     []*bag.Topic    // those that are read
@@ -57,7 +59,7 @@ type Playback struct {
 	bar        progress
 }
 
-const maxNotices = 1000
+const maxNotices, maxEvents = 1000, 1000
 
 // Run replays the bag at path from start to end.
 func Run(path string, setup node.Setup, options Options) (*Playback, error) {
@@ -100,6 +102,8 @@ func Open(path string, setup node.Setup, options Options) (*Playback, error) {
 		options.Resolve = rooted
 	}
 	p := &Playback{Path: path, Bag: reader, Setup: setup, options: options, inputs: make([][]*node.Input, len(reader.Topics()))}
+	p.EventCounts = map[localization.EventKind]int{}
+	options.Event = Both(p.recordEvent, options.Event)
 	p.Node, err = node.New(setup, node.Options{
 		Name: "ekf_node", SimTime: p.find("/clock") != nil,
 		Publisher: options.Publisher, Encoding: msgs.CDR,
@@ -171,6 +175,27 @@ func (p *Playback) log(notice node.Notice) {
 		p.bar.clear()
 		p.options.Log(notice)
 	}
+}
+
+func (p *Playback) recordEvent(event localization.Event) {
+	if p.EventCounts[event.Kind]++; len(p.Events) < maxEvents {
+		p.Events = append(p.Events, event)
+	}
+}
+
+// DescribeEvent words an event, with its times in seconds from the first stamp of the run.
+func (p *Playback) DescribeEvent(event localization.Event) string {
+	return p.Setup.DescribeEvent(event, p.firstStamp())
+}
+
+// firstStamp is on the sensors' clock, which may differ from the one that the bag was recorded by.
+func (p *Playback) firstStamp() (first node.Time) {
+	for _, stats := range p.Node.Stats() {
+		if stats.First != 0 && (first == 0 || stats.First < first) {
+			first = stats.First
+		}
+	}
+	return first
 }
 
 // Inputs lists the files that the replay reads.

@@ -3,10 +3,13 @@ package replay
 import (
 	"fmt"
 	"io"
+	"maps"
 	"math"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
+	"landmark_ekf/internal/node"
 	"landmark_ekf/internal/truth"
 	"landmark_ekf/localization"
 )
@@ -14,6 +17,7 @@ import (
 const (
 	summaryWidth = 100 // columns
 	maxSuspects  = 10
+	listedEvents = 10
 )
 
 // Summarize tells, in a screenful, what became of a bag that has been played.
@@ -22,6 +26,7 @@ func (p *Playback) Summarize(w io.Writer, outcome *Outcome) {
 	p.summarizeSensors(w)
 	p.summarizeCalibration(w)
 	p.summarizeSuspects(w)
+	p.summarizeEvents(w)
 	if outcome.Poses == 0 {
 		return
 	}
@@ -101,6 +106,24 @@ func (p *Playback) describeSuspect(suspect localization.Suspect) string {
 	mapped := p.Setup.Estimator.Map.Landmarks()[suspect.Landmark]
 	return fmt.Sprintf("Landmark %s disagrees with the map by %.2f m: %d sightings put it at (%.2f, %.2f), not (%.2f, %.2f).",
 		mapped.ID, math.Hypot(suspect.X-mapped.X, suspect.Y-mapped.Y), suspect.Sightings, suspect.X, suspect.Y, mapped.X, mapped.Y)
+}
+
+func (p *Playback) summarizeEvents(w io.Writer) {
+	if len(p.Events) == 0 {
+		return
+	}
+	var counts []string
+	total := 0
+	for _, kind := range slices.Sorted(maps.Keys(p.EventCounts)) {
+		counts, total = append(counts, fmt.Sprintf("%d %s", p.EventCounts[kind], node.EventName(kind))), total+p.EventCounts[kind]
+	}
+	fmt.Fprintf(w, "\nEvents, timed from the first stamp: %s\n", strings.Join(counts, ", "))
+	for _, event := range p.Events[:min(total, listedEvents)] {
+		fmt.Fprintln(w, "  "+p.DescribeEvent(event))
+	}
+	if total > listedEvents {
+		fmt.Fprintf(w, "  and %d more\n", total-listedEvents)
+	}
 }
 
 func summarizeScore(w io.Writer, score truth.Score) {

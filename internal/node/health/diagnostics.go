@@ -5,7 +5,9 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"time"
 
+	"landmark_ekf/internal/node/events"
 	"landmark_ekf/internal/node/intake"
 	"landmark_ekf/internal/node/notice"
 	"landmark_ekf/internal/node/ownership"
@@ -53,7 +55,7 @@ func (m *Monitor) publishDiagnostics(list problems, covariance *localization.Cov
 	if m.node.Clock.KnowsROS() {
 		d.header.Stamp = int64(m.node.Clock.ROS())
 	}
-	d.statuses = append(d.statuses[:0], m.localizationStatus(list, covariance), m.transformStatus(list))
+	d.statuses = append(d.statuses[:0], m.localizationStatus(list, covariance), m.eventStatus(), m.transformStatus(list))
 	if m.node.Landmarks != nil {
 		d.statuses = append(d.statuses, m.mapStatus(list))
 	}
@@ -99,6 +101,27 @@ func (m *Monitor) localizationStatus(list problems, covariance *localization.Cov
 	s.add("yaw sigma (rad)", "%.4f", math.Sqrt(covariance[2][2]))
 	if master := m.master(); master != nil {
 		s.add("timed by", "%s", master.Spec().Name)
+	}
+	return s
+}
+
+// eventWarning is how long an event keeps its status at the level of a warning, so that a slow monitor sees it.
+const eventWarning = 10 * time.Second
+
+// eventStatus has the latest event as its message, and the count and the last of each kind as its values.
+func (m *Monitor) eventStatus() status {
+	s := m.newStatus("events", "none", nil, nil)
+	for _, tally := range m.node.Events.Tallies() {
+		key := events.Name(tally.Last.Kind)
+		if sensor := tally.Last.Sensor; sensor != notice.NoSensor {
+			key += ": " + m.node.Intake.Sensors()[sensor].Spec().Name
+		}
+		s.message, s.level = m.node.Events.Describe(tally.Last), int64(notice.Info)
+		if tally.Last.Kind != localization.TakenBack && m.node.Clock.Uptime()-tally.Heard < eventWarning {
+			s.level = int64(notice.Warning)
+		}
+		s.add(key, "%d", tally.Count)
+		s.add("last "+key, "%s", s.message)
 	}
 	return s
 }

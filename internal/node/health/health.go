@@ -9,6 +9,7 @@ import (
 
 	"landmark_ekf/internal/node/broadcast"
 	"landmark_ekf/internal/node/clock"
+	"landmark_ekf/internal/node/events"
 	"landmark_ekf/internal/node/frames"
 	"landmark_ekf/internal/node/intake"
 	"landmark_ekf/internal/node/notice"
@@ -41,6 +42,7 @@ type Parts struct {
 	Poses       *poses.Publisher
 	Owners      *ownership.Tracker
 	Broadcaster *broadcast.Broadcaster
+	Events      *events.Journal
 }
 
 // Monitor reports on a node.
@@ -72,6 +74,7 @@ func (m *Monitor) Report(covariance *localization.Covariance) {
 	for _, s := range m.node.Intake.Sensors() {
 		s.Counter().CloseWindows(m.node.Clock.Now())
 	}
+	m.node.Events.CatchUp()
 	if wanted := m.topic.Wanted(); wanted || m.log.Enabled() {
 		list := m.findProblems()
 		if m.logNew(list); wanted {
@@ -85,6 +88,7 @@ func (m *Monitor) Finish() {
 	for _, s := range m.node.Intake.Sensors() {
 		s.Counter().Finish(m.node.Clock.Now())
 	}
+	m.node.Events.Flush()
 	m.logNew(m.findProblems())
 }
 

@@ -32,6 +32,11 @@ func (m *Monitor) findSensorProblems(s *intake.Sensor, list *problems) {
 		}
 		return
 	}
+	event, setAside := m.node.Events.SetAside(s.Index())
+	if setAside {
+		line := notice.Notice{Level: notice.Warning, Code: notice.CodeSetAside, Sensor: s.Index(), Text: m.node.Events.Describe(event)}
+		*list = append(*list, problem{Notice: line, logged: true})
+	}
 	if frame, assumed := s.Mount(); assumed {
 		list.warn(s, notice.CodeMount, "", "its frame %.80q is taken to be on the base: publish its transform, or set sensors.%s.mount", frame, spec.Name)
 		list.markLastLogged()
@@ -42,7 +47,9 @@ func (m *Monitor) findSensorProblems(s *intake.Sensor, list *problems) {
 		}
 		return
 	}
-	m.findRefusalProblem(s, list)
+	if !setAside { // which explains its refusals
+		m.findRefusalProblem(s, list)
+	}
 }
 
 // isMissed reports whether it matters that a sensor has never published. For a default sensor it matters only if
