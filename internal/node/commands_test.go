@@ -92,7 +92,7 @@ func TestALostRobotSaysSoAndFindsItself(t *testing.T) {
 	if s := r.expectStatus("localization", node.Error, "lost"); s.value("state") != "lost" || s.value("awaiting") == "" {
 		t.Errorf("the status has %v", s.values)
 	}
-	r.expectLoggedOnce("lost")
+	r.expectLoggedOnce("lost: no pose is published")
 	r.landmarks = surveyed()
 	r.run(10 * time.Second)
 	r.expectOnTrack()
