@@ -68,6 +68,14 @@ func (e *Estimator) Relocalize() {
 	}
 }
 
+// SetMap replaces the map of an estimator that was built with one. The calibration stays, and so does the pose, as
+// a hypothesis that the new map may overturn.
+func (e *Estimator) SetMap(landmarks *Map) {
+	if landmarks != nil && e.engine.Config().Map != nil {
+		e.engine.SetMap(landmarks)
+	}
+}
+
 // Reset returns to the state that New gave, with no clock.
 func (e *Estimator) Reset() { e.engine = engine.New(*e.engine.Config(), engine.Options{}) }
 

@@ -125,6 +125,7 @@ const (
 	Invalid      = reading.Invalid
 	Restarted    = reading.Restarted
 	Withheld     = reading.Withheld
+	Disputed     = reading.Disputed
 	VerdictCount = reading.VerdictCount
 )
 

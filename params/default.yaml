@@ -129,9 +129,9 @@ ekf_node:
         turn_slowdown: 0.0
         turn_slowdown_sigma: 0.1
 
-        # How far left of its x axis the base really travels. (rad; -1 to 1)
+        # How far left of its x axis the base really travels. Left at its default, the sigma of any odometry but the first is 0.05. (rad; -1 to 1)
         slip_angle: 0.0
-        slip_angle_sigma: 0.05
+        slip_angle_sigma: 0.004
 
         # How long odometry runs ahead of the motion. Only the first odometry's counts. Left at its default, its sigma widens for odometry that repeats the commanded velocity. (s; -2 to 2)
         lead: 0.0
@@ -322,6 +322,9 @@ ekf_node:
         # Error across the line of sight that lasts. (m; 0.000001 to 100; live)
         bearing_wander_across: 0.008
 
+        # For ranges alone: the size of the steady error that each landmark has of its own, such as a radio's antenna delay. (m; 0 to 100)
+        anchor_bias: 0.06
+
         # Reported range over true range. (0.1 to 10)
         range_scale: 1.0
         range_scale_sigma: 0.05
@@ -346,9 +349,13 @@ ekf_node:
         height_share: 0.5
         height_share_sigma: 0.5
 
+        # For ranges alone: what the map lacks of the square of the landmarks' height above the sensor. Left at its default, its sigma widens where the map gives no height. (m²; -1000 to 1000)
+        height_error: 0.0
+        height_error_sigma: 0.5
+
         # Reported bearing less true bearing, straight ahead. (rad; -3.2 to 3.2)
         bearing_offset: 0.0
-        bearing_offset_sigma: 0.03
+        bearing_offset_sigma: 0.06
 
         # How much wider than true the bearings are, as from a wrong focal length. (-1 to 1)
         bearing_stretch: 0.0
@@ -368,7 +375,7 @@ ekf_node:
 
         # A message's stamp less the instant that it shows. (s; -2 to 2)
         time_offset: 0.0
-        time_offset_sigma: 0.06
+        time_offset_sigma: 0.04
 
       pose:
         # What the sensor measures. (odometry, imu, landmarks, pose, gnss or heading)

@@ -20,7 +20,7 @@ func RandomRobot(seed uint64) Scenario {
 	o, noise := DefaultOdometry(), r.logBetween(0.1, 10)
 	o.Rate, o.Latency = math.Round(r.between(10, 30)), r.between(0, 0.02)
 	o.DistanceNoise, o.TurnNoise, o.HeadingNoise = noise*o.DistanceNoise, noise*o.TurnNoise, noise*o.HeadingNoise
-	o.SpeedScale, o.TurnScale, o.Curvature, o.SlipAngle = 1+r.within(0.1), 1+r.within(0.1), r.within(0.02), r.within(0.02)
+	o.SpeedScale, o.TurnScale, o.Curvature, o.SlipAngle = 1+r.within(0.1), 1+r.within(0.1), r.within(0.02), r.within(0.005)
 	s.Odometry = o
 
 	u, noise := DefaultIMU(), r.logBetween(0.1, 10)
@@ -38,7 +38,7 @@ func RandomRobot(seed uint64) Scenario {
 	d.RangeNoise, d.BearingNoise = noise*d.RangeNoise, noise*d.BearingNoise
 	correlated := r.Float64()
 	d.RangeDrift, d.BearingDrift = correlated*d.RangeNoise, correlated*d.BearingNoise
-	d.RangeScale, d.RangeOffset, d.BearingOffset = 1+r.within(0.1), r.within(0.05), r.within(0.015)
+	d.RangeScale, d.RangeOffset, d.BearingOffset = 1+r.within(0.1), r.within(0.05), r.within(0.05)
 	d.Mount = Pose{X: r.between(0, 0.4), Y: r.within(0.1)}
 	d.MountError = Pose{X: r.within(0.02), Y: r.within(0.01)}
 	d.TimeOffset, d.Latency, d.Jitter = r.between(0, 0.05), r.between(0.05, 0.5), 0.05

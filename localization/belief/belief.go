@@ -25,6 +25,8 @@ type Options struct {
 	NoiseFloors                    noise.Floors
 	// Start holds values that are known better than their parameters. Learning begins there.
 	Start []Learnt
+	// Resume holds values from an earlier run, with the sigmas that it had reached.
+	Resume []Learnt
 	// OptimalGain rules out consider updates, for a filter whose operations must all be those of a plain Kalman filter.
 	OptimalGain bool
 }

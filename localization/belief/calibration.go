@@ -27,13 +27,29 @@ func (b *Belief) AddDrifting(owner Owner, prior *Prior, drift float64) int {
 	if !b.options.SelfCalibration {
 		c.prior.Sigma = 0
 	}
-	if value, ok := b.start(c.parameter); ok {
-		c.prior.Value = value
+	if known, ok := c.in(b.options.Start); ok {
+		c.prior.Value = known.Value
 	}
-	state := b.Append(c.prior.Value, num.Square(c.prior.Sigma))
+	start := c.prior
+	if known, ok := c.in(b.options.Resume); ok && c.prior.Sigma > 0 {
+		start = Prior{known.Value, known.Sigma}
+	}
+	state := b.Append(start.Value, num.Square(start.Sigma))
 	b.calibrations, b.calibrating = append(b.calibrations, c), append(b.calibrating, state)
 	return state
 }
+
+// AppendConstant declares a calibration state of zero mean and unit variance that no parameter stands behind.
+func (b *Belief) AppendConstant() int {
+	state := b.Append(0, 1)
+	b.calibrations, b.calibrating = append(b.calibrations, calibration{&unnamed, Prior{Sigma: 1}, wearDrift}), append(b.calibrating, state)
+	return state
+}
+
+var unnamed parameter
+
+// Calibrates reports whether calibration is learnt at all.
+func (b *Belief) Calibrates() bool { return b.options.SelfCalibration }
 
 // CalibrationStates lists the states that are calibration, in order. The caller must not change the list.
 func (b *Belief) CalibrationStates() []int { return b.calibrating }
@@ -48,9 +64,22 @@ func (b *Belief) Prior(state int) Prior {
 
 // Narrow starts a calibration state again, from a prior that is at most as wide as sigma.
 func (b *Belief) Narrow(state int, sigma float64) {
-	prior := &b.calibrations[slices.Index(b.calibrating, state)].prior
+	c := &b.calibrations[slices.Index(b.calibrating, state)]
+	prior := &c.prior
 	prior.Sigma = min(prior.Sigma, sigma)
-	b.Reset(state, prior.Value, num.Square(prior.Sigma))
+	if known, ok := c.in(b.options.Resume); !ok || known.Sigma > prior.Sigma { // else the earlier run had come this far already
+		b.Reset(state, prior.Value, num.Square(prior.Sigma))
+	}
+}
+
+// Widen gives a calibration state that has just been declared a wider prior, unless it is frozen or has been learnt before.
+func (b *Belief) Widen(state int, sigma float64) {
+	if prior := &b.calibrations[slices.Index(b.calibrating, state)].prior; prior.Sigma > 0 {
+		if b.Variance(state) == num.Square(prior.Sigma) {
+			b.Reset(state, b.Value(state), sigma*sigma)
+		}
+		prior.Sigma = sigma
+	}
 }
 
 // Drift lets each calibration's variance creep back towards its prior's, and never past it.
@@ -59,37 +88,4 @@ func (b *Belief) Drift(seconds float64) {
 		c := &b.calibrations[i]
 		b.AddCovariance(state, state, min(c.drift*seconds, 1)*max(num.Square(c.prior.Sigma)-b.Variance(state), 0))
 	}
-}
-
-// Forget starts all calibration and noise again from the parameters, because they were learnt against something false.
-func (b *Belief) Forget() {
-	for i, state := range b.calibrating {
-		if prior := b.calibrations[i].prior; b.Variance(state) > 0 {
-			b.Reset(state, prior.Value, max(num.Square(prior.Sigma), b.Variance(state)))
-		}
-	}
-	b.Noise.Restart()
-}
-
-// Reopen keeps the calibration and noise, but lets them move again. Values far from their priors become free to go back.
-func (b *Belief) Reopen() {
-	for i, state := range b.calibrating {
-		if prior := b.calibrations[i].prior; prior.Sigma > 0 && b.Variance(state) > 0 {
-			b.AddCovariance(state, state, max(num.Square(prior.Sigma)/4-b.Variance(state), 0))
-			if away := num.Square(b.Value(state) - prior.Value); away > 9*num.Square(prior.Sigma) {
-				b.AddCovariance(state, state, max(away-b.Variance(state), 0))
-			}
-		}
-	}
-	b.Noise.Reopen()
-}
-
-// Strain is the sum of the squared distances of the calibration from its priors, in standard deviations.
-func (b *Belief) Strain() (sum float64) {
-	for i, state := range b.calibrating {
-		if prior := b.calibrations[i].prior; prior.Sigma > 0 {
-			sum += num.Square(b.Value(state)-prior.Value) / max(num.Square(prior.Sigma), b.Variance(state))
-		}
-	}
-	return sum
 }

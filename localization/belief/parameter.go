@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"slices"
 
+	"landmark_ekf/localization/internal/num"
 	"landmark_ekf/localization/noise"
 	"landmark_ekf/localization/reading"
 )
@@ -36,22 +37,25 @@ func parameterAt[T Prior | float64](owner Owner, pointer *T) *parameter {
 	return &parameter{sensor: owner.Index}
 }
 
-// start returns the value that Options.Start has for a parameter.
-func (b *Belief) start(p *parameter) (float64, bool) {
-	for i := range b.options.Start {
-		if l := &b.options.Start[i]; l.Sensor == p.sensor && l.Name == p.name {
-			return l.Value, true
+// in finds the parameter in a list, if it has a value there that a sensor could have.
+func (p *parameter) in(list []Learnt) (Learnt, bool) {
+	for _, l := range list {
+		if l.Sensor == p.sensor && l.Name == p.name && num.Within(reading.MaxRange, l.Value, l.Sigma) {
+			return l, true
 		}
 	}
-	return 0, false
+	return Learnt{}, false
 }
 
 // AddNoiseLevel declares a noise level that starts at a standard deviation among the owner's settings.
 func (b *Belief) AddNoiseLevel(owner Owner, sigma *float64, class noise.Class) noise.ID {
 	p := parameterAt(owner, sigma)
-	start, _ := b.start(p)
+	start, known := p.in(b.options.Start)
+	if !known && b.options.AdaptiveNoise {
+		start, _ = p.in(b.options.Resume)
+	}
 	b.noiseNames = append(b.noiseNames, p)
-	return b.Noise.Add(noise.Prior{Class: class, Sigma: sigma, Start: start, Floor: b.options.NoiseFloors[class]})
+	return b.Noise.Add(noise.Prior{Class: class, Sigma: sigma, Start: start.Value, Floor: b.options.NoiseFloors[class]})
 }
 
 // AddNoisePair declares two noise levels that add up to one noise.

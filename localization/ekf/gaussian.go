@@ -24,6 +24,8 @@ type Recorder interface {
 	Predicted(first int, dF *Jacobian)
 	// Updated: a measurement with Jacobian H, whitening W and whitened innovation Wy was fused. KL is as in Update.
 	Updated(H *Jacobian, W mat3.Matrix, Wy mat3.Vector, KL [3][]float64)
+	// Fork returns the recorder for a copy of the Gaussian.
+	Fork() Recorder
 }
 
 // Record has r hear every operation from now on.
@@ -32,7 +34,13 @@ func (g *Gaussian) Record(r Recorder) { g.recorder = r }
 // CopyFrom makes g equal to other, in g's own memory.
 func (g *Gaussian) CopyFrom(other *Gaussian) {
 	g.x, g.p, g.hp = append(g.x[:0], other.x...), append(g.p[:0], other.p...), other.hp
+	if g.recorder = nil; other.recorder != nil {
+		g.recorder = other.recorder.Fork()
+	}
 }
+
+// Recorder returns the one that hears this Gaussian, or nil.
+func (g *Gaussian) Recorder() Recorder { return g.recorder }
 
 func rowStart(i int) int { return i * (i + 1) / 2 }
 

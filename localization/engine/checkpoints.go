@@ -71,6 +71,12 @@ func (c *checkpoints) drop(i int) {
 	c.kept = slices.Delete(c.kept, i, i+1)
 }
 
+func (c *checkpoints) clear() {
+	for len(c.kept) > 0 {
+		c.drop(0)
+	}
+}
+
 // restore copies into state the newest checkpoint at or before t, or else the oldest.
 func (c *checkpoints) restore(state *integrity.Supervisor, t geometry.Time) {
 	c.denseUntil = max(c.denseUntil, t.Add(denseFor))

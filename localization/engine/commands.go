@@ -7,6 +7,7 @@ import (
 	"landmark_ekf/localization/geometry"
 	"landmark_ekf/localization/internal/mat3"
 	"landmark_ekf/localization/internal/num"
+	"landmark_ekf/localization/landmark"
 	"landmark_ekf/localization/motion"
 	"landmark_ekf/localization/reading"
 )
@@ -56,4 +57,12 @@ func (e *Engine) startFrom(stamp geometry.Time, r *motion.Odometry) {
 		stamp = max(stamp, e.now())
 	}
 	e.queuePose(stamp, pose, covariance)
+}
+
+// SetMap replaces the map from the clock on. Readings that are stamped before that are too late from then on.
+func (e *Engine) SetMap(landmarks *landmark.Map) {
+	e.Advance(e.clock)
+	e.config.Map = landmarks
+	e.state.MapChanged()
+	e.forbidRewinds()
 }

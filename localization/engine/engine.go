@@ -5,6 +5,7 @@
 package engine
 
 import (
+	"slices"
 	"time"
 
 	"landmark_ekf/localization/filter"
@@ -20,8 +21,6 @@ type Options struct {
 	Integrity integrity.Options
 	// InOrder promises that no reading comes after Advance has passed its stamp. Nothing is then kept for a rewind.
 	InOrder bool
-	// AfterStep hears each step of prediction.
-	AfterStep func(*integrity.Supervisor)
 }
 
 // Engine is the estimator behind its public face.
@@ -34,22 +33,25 @@ type Engine struct {
 	inputs      motion.Inputs
 	wheels      *motion.Input   // the first odometry to speak
 	lastHeading []geometry.Time // by sensor
+	clockOffset []time.Duration // by sensor: how far ahead its clock has turned out to be
 
 	state *integrity.Supervisor
 	history
 	checkpoints checkpoints
 	continuous  continuous
 
-	update filter.Update
+	update    filter.Update
+	announced [8]reading.Event // the last ones, newest first
 }
 
 // New returns an engine with its own copy of a valid config.
 func New(config filter.Config, options Options) *Engine {
 	config = config.Copy()
 	e := &Engine{config: &config, options: options, global: config.Global(), lastHeading: make([]geometry.Time, len(config.Sensors))}
+	e.clockOffset = make([]time.Duration, len(config.Sensors))
 	e.sensors = filter.NewSensors(e.config)
 	e.inputs = e.sensors.Inputs()
-	e.state = integrity.New(filter.New(e.config, &e.sensors, options.Filter), options.Integrity)
+	e.state = integrity.New(filter.New(e.config, &e.sensors, options.Filter), options.Integrity, e.announce)
 	if config.InitialPose != nil {
 		e.SetPose(*config.InitialPose, geometry.Covariance{})
 	}
@@ -77,7 +79,13 @@ func (e *Engine) Horizon() geometry.Time { return e.inputs.Horizon(e.clock) }
 // Retune takes the live settings from a config that lists the same sensors.
 func (e *Engine) Retune(config *filter.Config) {
 	e.config.Retune(config)
-	e.state.Filter().Belief.Noise.Retune()
+	e.retuneNoise()
+}
+
+func (e *Engine) retuneNoise() {
+	for f := range e.state.Filters {
+		f.Belief.Noise.Retune()
+	}
 }
 
 // Advance fuses every event up to an instant, and predicts to the last whole step before it.
@@ -88,7 +96,9 @@ func (e *Engine) Advance(to geometry.Time) {
 	if e.continuous.rewound {
 		to = max(to, e.continuous.rewoundFrom)
 	}
+	corrected := false
 	for ; e.fused < e.events.Len() && e.events.At(e.fused).Stamp <= to; e.fused++ {
+		corrected = true
 		next := e.events.At(e.fused)
 		e.predict(next.Stamp)
 		e.apply(next)
@@ -99,6 +109,9 @@ func (e *Engine) Advance(to geometry.Time) {
 	}
 	if e.continuous.rewound {
 		e.continuous.settle(e.state.Filter())
+	}
+	if corrected {
+		e.adoptClockOffset()
 	}
 }
 
@@ -124,9 +137,6 @@ func (e *Engine) predict(to geometry.Time) {
 			next = to
 		}
 		e.state.Predict(next)
-		if e.options.AfterStep != nil {
-			e.options.AfterStep(e.state)
-		}
 	}
 }
 
@@ -153,14 +163,13 @@ func (e *Engine) Estimate(estimate *integrity.Estimate) {
 		return
 	}
 	var ahead filter.Extrapolation
-	if e.Extrapolate(e.clock, estimate, &ahead); estimate.State != integrity.Waiting {
-		e.state.Filter().Pose(&ahead, &estimate.Pose, &estimate.Covariance)
+	if e.Extrapolate(e.state.Filter(), e.clock, estimate, &ahead); estimate.State != integrity.Waiting {
+		e.state.Pose(e.clock, &ahead, &estimate.Pose, &estimate.Covariance)
 	}
 }
 
-// Extrapolate fills in all of an estimate but its pose and covariance, at an instant near the state's time.
-func (e *Engine) Extrapolate(stamp geometry.Time, estimate *integrity.Estimate, ahead *filter.Extrapolation) {
-	f := e.state.Filter()
+// Extrapolate fills in all of an estimate but its pose and covariance, at an instant near the time of one of the state's filters.
+func (e *Engine) Extrapolate(f *filter.Filter, stamp geometry.Time, estimate *integrity.Estimate, ahead *filter.Extrapolation) {
 	f.Extrapolate(stamp, ahead)
 	estimate.Stamp, estimate.State, estimate.Twist, estimate.TwistVariance = stamp, e.state.State(stamp), ahead.Twist, ahead.TwistVariance
 	estimate.Continuous = e.continuous.frame(f).Compose(ahead.Reckoned)
@@ -171,5 +180,17 @@ func (e *Engine) report(sensor int, stamp geometry.Time, verdict reading.Verdict
 	if e.config.Observe != nil {
 		e.update = filter.Update{Sensor: sensor, Stamp: stamp, Verdict: verdict, Landmark: -1}
 		e.config.Observe(&e.update)
+	}
+}
+
+// announce passes on an event, unless it is one that a rewind has brought about again.
+func (e *Engine) announce(event reading.Event) {
+	repeats := func(earlier reading.Event) bool {
+		return earlier.Stamp != 0 && earlier.Kind == event.Kind && earlier.Sensor == event.Sensor && earlier.Since.Sub(event.Since).Abs() < time.Second
+	}
+	if e.config.Announce != nil && !slices.ContainsFunc(e.announced[:], repeats) {
+		copy(e.announced[1:], e.announced[:])
+		e.announced[0] = event
+		e.config.Announce(event)
 	}
 }

@@ -16,7 +16,7 @@ const (
 	// maxSlack is the longest that a step which could be taken is held back.
 	maxSlack = 150 * time.Millisecond
 	// lookBack is how far before the oldest checkpoint an event may read the motion.
-	lookBack = 3 * time.Second
+	lookBack = (motion.MaxDelay + 1) * time.Second
 	// maxStamp keeps sums and differences of stamps inside an int64: it is the year 2116.
 	maxStamp = 1 << 62
 )
@@ -62,8 +62,9 @@ func (e *Engine) MoveClock(stamp geometry.Time) {
 // start sets the clock. Of what came before, only commands and recent readings count.
 func (e *Engine) start(stamp geometry.Time) {
 	e.started, e.clock = true, stamp
-	f := e.state.Filter()
-	f.Motion.Start(&f.Belief, stamp)
+	for f := range e.state.Filters {
+		f.Motion.Start(&f.Belief, stamp)
+	}
 	e.takeCheckpoint()
 	for range e.events.Len() {
 		waiting := *e.events.At(0)
@@ -126,6 +127,9 @@ func (e *Engine) enqueue(stamp geometry.Time, kind eventKind) (*event, reading.V
 	}
 	opened := e.events.Insert(place)
 	opened.Stamp, opened.kind, opened.reported = stamp, kind, false
+	if opened.Ahead = 0; e.rewinds() {
+		opened.Ahead = stamp.SecondsSince(e.clock)
+	}
 	return opened, reading.Used
 }
 
@@ -135,16 +139,13 @@ func (e *Engine) dropOldestReading() {
 		oldest++
 	}
 	e.refuse(e.events.At(oldest), reading.TooLate)
-	for ; oldest > 0; oldest-- {
-		*e.events.At(oldest), *e.events.At(oldest - 1) = *e.events.At(oldest - 1), *e.events.At(oldest)
-	}
-	e.events.DropFirst()
+	e.events.Delete(oldest)
 }
 
 // rewind takes the state back to an instant, or to before it.
 func (e *Engine) rewind(to geometry.Time) {
 	e.checkpoints.restore(e.state, to)
-	e.state.Filter().Belief.Noise.Retune() // the checkpoint may be older than a change of parameters
+	e.retuneNoise() // the checkpoint may be older than a change of parameters
 	for e.fused > 0 && e.events.At(e.fused-1).Stamp > e.now() {
 		e.fused--
 	}
@@ -162,4 +163,12 @@ func (e *Engine) takeCheckpoint() {
 		e.fused--
 	}
 	e.inputs.Forget(oldest.Add(-lookBack))
+}
+
+// forbidRewinds makes the state as it stands the oldest that a rewind can reach.
+func (e *Engine) forbidRewinds() {
+	if e.rewinds() {
+		e.checkpoints.clear()
+		e.takeCheckpoint()
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"landmark_ekf/localization/filter"
+	"landmark_ekf/localization/geometry"
 	"landmark_ekf/localization/motion"
 	"landmark_ekf/localization/reading"
 	"landmark_ekf/localization/sensor"
@@ -18,6 +19,9 @@ func (e *Engine) Add(m reading.Measurement) {
 	if m.Sensor < 0 || m.Sensor >= len(e.config.Sensors) || !validStamp(m.Stamp) {
 		e.report(m.Sensor, m.Stamp, reading.Invalid)
 		return
+	}
+	if e.sensors.Motion[m.Sensor] == nil {
+		m.Stamp = m.Stamp.Add(-e.clockOffset[m.Sensor])
 	}
 	// An IMU may give both a heading and a motion. Its one verdict is then that on the motion.
 	input, verdict := e.sensors.Motion[m.Sensor], reading.Invalid
@@ -121,4 +125,20 @@ func (e *Engine) refuse(refused *event, verdict reading.Verdict) {
 			e.config.Observe(&e.update)
 		}
 	}
+}
+
+// adoptClockOffset moves a sensor's stamps onto the motion sensors' clock, once it is sure that its own is off.
+func (e *Engine) adoptClockOffset() {
+	sensor, offset, ok := e.state.TakeClockOffset()
+	if !ok {
+		return
+	}
+	e.clockOffset[sensor] += geometry.Seconds(offset)
+	for i := e.events.Len() - 1; i >= e.fused; i-- { // those that wait show instants that the filter has passed
+		if waiting := e.events.At(i); waiting.kind == correction && waiting.Sensor == sensor {
+			e.refuse(waiting, reading.TooLate)
+			e.events.Delete(i)
+		}
+	}
+	e.forbidRewinds()
 }

@@ -31,7 +31,7 @@ func (f *Filter) associate(e *Correction, t *motion.Timing, vague bool) {
 			begun = true
 		}
 		o := f.observe(e, i, match.Landmark)
-		if w.matcher.Add(match, f.landmarkSensor(e.Sensor).Config().ClutterDensity*o.Sighting.Range) {
+		if w.matcher.Add(match, f.ClutterDensity(o)) {
 			f.offerCandidates(o, t, match)
 		}
 	}

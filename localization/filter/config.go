@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 
+	"landmark_ekf/localization/belief"
 	"landmark_ekf/localization/geometry"
 	"landmark_ekf/localization/landmark"
 	"landmark_ekf/localization/reading"
@@ -17,6 +18,8 @@ type Config struct {
 	Map         *landmark.Map  // nil: sightings are not used
 	InitialPose *geometry.Pose // nil: the robot finds itself
 	Sensors     []Sensor
+	// Learnt is what an earlier run had learnt, from Calibration. Learning goes on from there.
+	Learnt []belief.Learnt
 	// Observe, if set, hears each verdict once. The update is valid only during the call.
 	Observe func(*Update)
 	// Announce, if set, hears each event once.

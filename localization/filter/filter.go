@@ -26,6 +26,7 @@ type Filter struct {
 	mapVariance float64
 	// headingFromBearings is set while a landmark sensor's mount is what defines the base's heading.
 	headingFromBearings bool
+	calibrationHeld     bool // see Hold
 
 	cache cache
 	work  *workspace
@@ -117,7 +118,7 @@ func New(config *Config, sensors *Sensors, options Options) *Filter {
 	}
 	f.Belief = belief.New(belief.Options{
 		SelfCalibration: config.SelfCalibration, AdaptiveNoise: config.AdaptiveNoise,
-		NoiseFloors: floors, Start: options.Start, OptimalGain: options.Recorder != nil,
+		NoiseFloors: floors, Start: options.Start, Resume: config.Learnt, OptimalGain: options.Recorder != nil,
 	})
 	f.Belief.Record(options.Recorder)
 	f.Motion = motion.New(&f.Belief, sensors.Inputs(), config.Global() || sensors.HasHeading(), f.work.unscented)
@@ -137,7 +138,8 @@ func (f *Filter) CopyFrom(other *Filter) {
 	f.Belief.CopyFrom(&other.Belief)
 	f.Motion.CopyFrom(&other.Motion)
 	f.landmarkSensors, f.fixSensors = append(f.landmarkSensors[:0], other.landmarkSensors...), append(f.fixSensors[:0], other.fixSensors...)
-	f.landmarks, f.work, f.cache.fresh = other.landmarks, other.work, false
+	f.landmarks, f.work, f.cache.fresh = other.landmarks.Fork(), other.work, false
+	f.calibrationHeld = other.calibrationHeld
 	f.linearizationPoint, f.mapVariance, f.headingFromBearings = other.linearizationPoint, other.mapVariance, other.headingFromBearings
 }
 
@@ -148,15 +150,46 @@ func (f *Filter) Config() *Config { return f.work.config }
 func (f *Filter) Time() geometry.Time { return f.Motion.Time() }
 
 // Predict moves the filter on to a later instant, in one step.
-func (f *Filter) Predict(to geometry.Time, monitor Monitor) {
+func (f *Filter) Predict(to geometry.Time) {
 	f.cache.fresh = false
 	f.Motion.Predict(&f.Belief, to)
 	if elapsed, due := f.Motion.Due(); due {
 		f.Belief.Drift(elapsed)
-		monitor.EachSecond(f)
 		f.Motion.CrossCheck(&f.Belief)
 	}
 }
+
+// Hold stops the learning of calibration, or of noise, or lets it go on.
+func (f *Filter) Hold(calibration, noise bool) {
+	if f.calibrationHeld = calibration; f.Belief.Noise.Held != noise {
+		f.Belief.Noise.Held = noise
+		f.Motion.RestartNoiseLearning(&f.Belief)
+	}
+}
+
+// AddPoseNoise adds Q to the covariance of the pose.
+func (f *Filter) AddPoseNoise(Q *mat3.Matrix) {
+	f.cache.fresh = false
+	f.Belief.AddPoseNoise(Q)
+}
+
+// TimeOffset returns the state of the time offset of the sensor that made a correction, or 0 if it has none yet.
+func (f *Filter) TimeOffset(c *Correction) int {
+	if c.IsFix {
+		return f.FixSensor(c.Sensor).TimeOffset()
+	}
+	return f.landmarkSensor(c.Sensor).TimeOffset()
+}
+
+// ForgetLandmarks drops all that the filter knows of particular landmarks, as when the map has changed.
+func (f *Filter) ForgetLandmarks() {
+	for i := range f.landmarkSensors {
+		f.landmarkSensors[i].ForgetLandmarks()
+	}
+}
+
+// Map returns the filter's own view of the landmarks.
+func (f *Filter) Map() Map { return f.landmarks }
 
 // ResetPose puts the pose states at a pose that owes nothing to the rest of the belief.
 func (f *Filter) ResetPose(pose geometry.Pose, covariance *mat3.Matrix) {

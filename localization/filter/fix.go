@@ -16,27 +16,26 @@ func (f *Filter) correctByFix(e *Correction, monitor Monitor, report Report) {
 		return
 	}
 	repeated := s.Advance(b, e.Stamp, &e.Fix)
-	timing, before := f.timing(s.TimeOffset()), b.Pose()
+	timing := f.timing(s.TimeOffset())
 	verdict := reading.Searching
 	if trust := monitor.Begin(f, true); trust.Fuse && repeated {
 		verdict = reading.Repeated
 	} else if trust.Fuse {
 		f.Measure(o, timing)
 		f.innovate()
-		decision := f.judge(o, s.Config().Gate, 0, monitor)
-		f.update(decision)
-		verdict = decision.Verdict
+		verdict = f.judge(o, s.Config().Gate, monitor)
+		f.update(verdict, false)
 	}
 	f.report(report, verdict)
 	monitor.Note(f, o, timing, verdict)
 	if verdict == reading.Used {
-		// Only another sensor could show the size of a heading's bias, so a source of headings is taken at its word.
-		if e.Fix.HasPosition {
+		// Only another sensor could show the size of a heading's bias. With none, a source of headings is taken at its word.
+		if f.Config().Global() {
 			s.LearnBias(b, &e.Fix)
+		}
+		if e.Fix.HasPosition {
 			f.headingFromBearings = f.headingFromBearings && !e.Fix.HasYaw
-			b.Realign(before, &f.work.J)
 		}
 		f.Motion.LearnNoise(b)
 	}
-	monitor.End(f)
 }

@@ -19,6 +19,8 @@ type Map interface {
 	Tested(index int, used bool, misfit float64)
 	// Updated follows each reading.
 	Updated(f *Filter)
+	// Fork returns the map for a copy of the filter.
+	Fork() Map
 }
 
 // fixedMap is the map of the config.
@@ -42,6 +44,8 @@ func (fixedMap) Admit(_ *Filter, _ *sensor.Observation, _ *motion.Timing, verdic
 func (fixedMap) Tested(int, bool, float64) {}
 
 func (fixedMap) Updated(*Filter) {}
+
+func (m fixedMap) Fork() Map { return m }
 
 // Landmarks returns the map as it stands, or nil.
 func (f *Filter) Landmarks() *landmark.Map { return f.landmarks.Landmarks() }

@@ -34,10 +34,15 @@ func (f *Filter) Tolerance(o *sensor.Observation) float64 {
 	return f.landmarkSensor(o.Sensor).Tolerance(&f.Belief, &o.Sighting)
 }
 
+// ClutterDensity is that of false sightings like this one, in 1/(m·rad).
+func (f *Filter) ClutterDensity(o *sensor.Observation) float64 {
+	return f.landmarkSensor(o.Sensor).Config().ClutterDensity * o.Sighting.Range
+}
+
 // judge puts the current innovation to the monitor.
-func (f *Filter) judge(o *sensor.Observation, gate, absorbed float64, monitor Monitor) Decision {
+func (f *Filter) judge(o *sensor.Observation, gate float64, monitor Monitor) reading.Verdict {
 	w := f.work
-	w.test = Test{o, &w.innovation, &w.measurement, w.gates[o.Sensor].limit(gate, w.measurement.H.Rows), absorbed}
+	w.test = Test{o, &w.innovation, &w.measurement, w.gates[o.Sensor].limit(gate, w.measurement.H.Rows)}
 	return monitor.Judge(f, &w.test)
 }
 

@@ -19,8 +19,10 @@ const (
 
 // Correction is a reading that corrects the pose: sightings, or a fix.
 type Correction struct {
-	Sensor    int
-	Stamp     geometry.Time
+	Sensor int
+	Stamp  geometry.Time
+	// Ahead is by how much, in s, the stamp was ahead of the motion sensors' when the reading came.
+	Ahead     float64
 	Withheld  bool
 	IsFix     bool
 	Sightings sensor.Sightings
@@ -44,7 +46,7 @@ func (f *Filter) correctBySightings(e *Correction, monitor Monitor, report Repor
 	if trust.Fuse {
 		f.associate(e, timing, trust.Vague)
 	}
-	used := false
+	used, bearings := false, false
 	for i, match := range f.work.matches {
 		o, verdict := f.observe(e, i, match.Landmark), match.Verdict
 		if report != nil {
@@ -59,6 +61,7 @@ func (f *Filter) correctBySightings(e *Correction, monitor Monitor, report Repor
 			verdict = reading.Searching
 		}
 		f.report(report, verdict)
+		bearings = bearings || verdict == reading.Used && o.Sighting.HasBearing
 		if used = used || verdict == reading.Used; !e.Withheld {
 			monitor.Note(f, o, timing, verdict)
 		}
@@ -68,11 +71,12 @@ func (f *Filter) correctBySightings(e *Correction, monitor Monitor, report Repor
 	}
 	f.landmarks.Updated(f)
 	s.EndScan(sensor.ViewpointOf(&f.Motion))
-	if used {
+	if bearings {
 		b.Realign(before, &f.work.J)
+	}
+	if used {
 		f.Motion.LearnNoise(b)
 	}
-	monitor.End(f)
 }
 
 // screen starts a match for each sighting, and declares the states that they need. It reports whether the pose is known
@@ -114,14 +118,10 @@ func (f *Filter) fuseSighting(o *sensor.Observation, t *motion.Timing, verdict r
 	target, shared := f.landmarks.Target(o.Landmark)
 	s.Measure(b, o, target, t, &claim, &w.measurement)
 	f.innovate()
-	decision := f.judge(o, s.Config().Gate, claim.Absorbed(b), monitor)
-	if decision.Verdict == reading.Suspected {
-		return decision.Verdict
-	}
-	decision.Consider = s.Stale(&claim, &o.Sighting, &w.measurement, f.Time()) || decision.Consider
-	f.update(decision)
-	f.landmarks.Tested(o.Landmark, decision.Verdict == reading.Used, (w.innovation.NIS+claim.Absorbed(b))/float64(o.Sighting.Rows()))
-	if decision.Verdict == reading.Used {
+	verdict = f.judge(o, s.Config().Gate, monitor)
+	f.update(verdict, s.Stale(&claim, &o.Sighting, &w.measurement, f.Time()))
+	f.landmarks.Tested(o.Landmark, verdict == reading.Used, (w.innovation.NIS+claim.Absorbed(b))/float64(o.Sighting.Rows()))
+	if verdict == reading.Used {
 		if shared *= shared; o.Sighting.HasRange {
 			shared += sharedBias * w.measurement.Bias[0].Variance
 		}
@@ -129,5 +129,5 @@ func (f *Filter) fuseSighting(o *sensor.Observation, t *motion.Timing, verdict r
 		f.headingFromBearings = f.headingFromBearings || o.Sighting.HasBearing
 		claim.LearnBiases(b, &o.Sighting, &w.measurement)
 	}
-	return decision.Verdict
+	return verdict
 }

@@ -41,20 +41,20 @@ func (f *Filter) innovate() {
 	}
 }
 
-// update fuses the current measurement, if the decision allows it.
-func (f *Filter) update(d Decision) {
+// update fuses the current measurement, if its verdict is Used. One that is stale corrects no calibration.
+func (f *Filter) update(verdict reading.Verdict, stale bool) {
 	b, H, in := &f.Belief, &f.work.measurement.H, &f.work.innovation
-	if d.Verdict != reading.Suspected && in.NIS < blunder*float64(H.Rows) {
+	if (verdict == reading.Used || verdict == reading.Outlier) && in.NIS < blunder*float64(H.Rows) {
 		f.learnWhiteNoise()
 	}
-	if d.Verdict != reading.Used {
+	if verdict != reading.Used {
 		return
 	}
 	if excess := in.NIS / (huberThreshold * float64(H.Rows)); excess > 1 {
 		in.Weigh(math.Pow(excess, -huberPower))
 	}
 	var consider []int
-	if d.Consider && b.MayConsider() {
+	if (stale || f.calibrationHeld) && b.MayConsider() {
 		consider = b.CalibrationStates()
 	}
 	b.Update(H, in, consider)

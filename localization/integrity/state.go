@@ -1,4 +1,3 @@
-// Package integrity decides whether there is a pose to drive on, and which readings to believe.
 package integrity
 
 import (

@@ -1,90 +1,246 @@
 package integrity
 
 import (
-	"time"
+	"slices"
 
 	"landmark_ekf/localization/filter"
 	"landmark_ekf/localization/geometry"
 	"landmark_ekf/localization/internal/mat3"
+	"landmark_ekf/localization/reading"
 	"landmark_ekf/localization/relocalization"
 )
 
 // Options change how a supervisor works. The zero value suits a robot.
 type Options struct {
-	// IncompleteMap is for a map that lacks landmarks, or has them only roughly. It cannot refute a pose.
+	// IncompleteMap is for a map that lacks landmarks, or has them only roughly. It cannot show that the robot is elsewhere.
 	IncompleteMap bool
 	// Excluded landmarks are never fused.
 	Excluded []Suspect
-	// Found hears each pose that a search gives the filter.
-	Found func(*filter.Filter, *relocalization.Result)
+	// With SlipsKnown, Slips are all that there are, and no hypothesis guesses at another. Each one's size is spread over its
+	// time as process noise, and after a stretch of dead reckoning the gate is as wide as its tail.
+	SlipsKnown bool
+	Slips      []reading.Event
+	// Slipped hears each slip and push, however small.
+	Slipped func(reading.Event)
+	// Found hears each pose that a search gives.
+	Found func(*filter.Filter, relocalization.Result)
+	// AfterStep hears each filter after each step of prediction, with the state that it would have on its own.
+	AfterStep func(*filter.Filter, State)
 }
 
-// Supervisor is a filter with the rules that watch over it: all that a reading can change.
+// Supervisor holds the hypotheses, and with them all that a reading can change.
 type Supervisor struct {
-	filter filter.Filter
-	watchdog
+	// hypotheses have a pose. Their weights sum to 1, and the heaviest, the leader, comes first.
+	hypotheses []*hypothesis
+	// anywhere has no pose. It exists while the pose is in doubt, and is where a pose that is found gets its calibration.
+	anywhere *hypothesis
+	window   relocalization.Window
+	sensors  []sensorRecord
+	standing
+	shared *shared
 }
 
-// New takes over a filter that has no pose yet.
-func New(f *filter.Filter, options Options) *Supervisor {
-	s := &Supervisor{watchdog: watchdog{shared: &shared{Options: options}, window: relocalization.NewWindow()}}
-	s.filter = *f
+// standing is the part of a Supervisor that is a plain value.
+type standing struct {
+	anywhereOdds float64 // against all the hypotheses together
+	aliased      bool    // another place may look the same, and only a search can tell
+	lost         bool
+	hadPose      bool
+	why          relocalization.Finding // of the last search
+	nextSearch   geometry.Time
+	doubtSince   geometry.Time
+}
+
+// shared is what the copies of a Supervisor share: settings, and working memory.
+type shared struct {
+	Options
+	announce func(reading.Event)
+	search   relocalization.Search
+	pool     pool
+	before   hypothesis // a hypothesis as it was before the current reading
+}
+
+// New takes over a filter that has no pose yet. Announce hears each event, again if a rewind repeats it.
+func New(f *filter.Filter, options Options, announce func(reading.Event)) *Supervisor {
+	s := &Supervisor{window: relocalization.NewWindow(), shared: &shared{Options: options, announce: announce}}
+	s.anywhere, s.lost = &hypothesis{filter: *f, supervisor: s}, true
+	for range f.Config().Sensors {
+		s.sensors = append(s.sensors, sensorRecord{outlierShare: firstOutlierShare, unmappedShare: firstUnmappedShare})
+	}
 	return s
 }
 
 // CopyFrom makes s equal to other, in s's own memory. The zero Supervisor can be copied into.
 func (s *Supervisor) CopyFrom(other *Supervisor) {
-	s.filter.CopyFrom(&other.filter)
-	s.shared, s.watch, s.forgotBentAt = other.shared, other.watch, other.forgotBentAt
+	s.shared, s.standing, s.sensors = other.shared, other.standing, append(s.sensors[:0], other.sensors...)
 	s.window.CopyFrom(&other.window)
-	s.suspects.copyFrom(&other.suspects)
+	s.dropHypotheses()
+	s.dropAnywhere()
+	s.hypotheses = slices.Grow(s.hypotheses, maxHypotheses)
+	for _, h := range other.hypotheses {
+		s.hypotheses = append(s.hypotheses, s.copyOf(h))
+	}
+	if other.anywhere != nil {
+		s.anywhere = s.copyOf(other.anywhere)
+	}
 }
 
-// Filter returns the filter.
-func (s *Supervisor) Filter() *filter.Filter { return &s.filter }
+func (s *Supervisor) copyOf(h *hypothesis) *hypothesis {
+	c := s.shared.pool.take(h)
+	c.supervisor = s
+	return c
+}
 
-// Predict moves on to a later instant, in one step.
-func (s *Supervisor) Predict(to geometry.Time) { s.filter.Predict(to, &s.watchdog) }
+func (s *Supervisor) dropHypotheses() {
+	for _, h := range s.hypotheses {
+		s.shared.pool.put(h)
+	}
+	s.hypotheses = s.hypotheses[:0]
+}
 
-// Correct fuses an event that is stamped at the filter's time.
-func (s *Supervisor) Correct(e *filter.Correction, report filter.Report) {
-	s.heading = e.IsFix && !e.Fix.HasPosition
-	s.filter.Correct(e, &s.watchdog, report)
+func (s *Supervisor) dropAnywhere() {
+	if s.anywhere != nil {
+		s.shared.pool.put(s.anywhere)
+		s.anywhere = nil
+	}
+}
+
+func (s *Supervisor) leader() *hypothesis {
+	if len(s.hypotheses) == 0 {
+		return s.anywhere
+	}
+	return s.hypotheses[0]
+}
+
+// Filter returns the most likely filter.
+func (s *Supervisor) Filter() *filter.Filter { return &s.leader().filter }
+
+// Outcome returns the filter whose history is the likeliest. That is the one without a pose, if the robot may be anywhere.
+func (s *Supervisor) Outcome() *filter.Filter {
+	if s.anywhere != nil && s.anywhereOdds > 1 {
+		return &s.anywhere.filter
+	}
+	return s.Filter()
+}
+
+// Filters yields every filter.
+func (s *Supervisor) Filters(yield func(*filter.Filter) bool) {
+	for _, h := range s.hypotheses {
+		if !yield(&h.filter) {
+			return
+		}
+	}
+	if s.anywhere != nil {
+		yield(&s.anywhere.filter)
+	}
+}
+
+// Located reports whether there is a pose to drive on.
+func (s *Supervisor) Located() bool { return !s.lost }
+
+// Predict moves every filter on to a later instant, in one step.
+func (s *Supervisor) Predict(to geometry.Time) {
+	for _, h := range s.hypotheses {
+		h.predict(to)
+	}
+	if s.anywhere != nil {
+		s.anywhere.predict(to)
+	}
+	// One dead reckoning serves all, so that neither the continuous pose nor the window jumps when the leader changes.
+	if len(s.hypotheses) > 1 || s.anywhere != nil {
+		for f := range s.Filters {
+			f.Motion.SetReckoning(s.Filter().Motion.Reckoning())
+		}
+	}
+	if s.explainContradictions() {
+		s.normalize()
+	}
+	s.announceSensors()
+}
+
+// Correct fuses a reading that is stamped at the filters' time. The leader reports its verdicts.
+func (s *Supervisor) Correct(c *filter.Correction, report filter.Report) {
+	if c.Withheld {
+		s.Filter().Correct(c, s.leader(), report)
+		return
+	}
+	before := &s.shared.before
+	for _, h := range s.hypotheses { // not those that the loop adds
+		before.copyFrom(h)
+		h.correct(c, report)
+		report = nil
+		if h.surprised() {
+			s.explainSurprise(before, c)
+		}
+		s.explainMatches(before, h)
+	}
+	if s.anywhere != nil {
+		s.anywhere.correct(c, report)
+	}
+	if len(s.hypotheses) > 0 {
+		odds := max(s.anywhereOdds, kidnapRate*s.leader().interval)
+		s.weigh(c)
+		s.aliased = s.aliased || s.mayBeAliased(odds)
+		s.endSlips()
+		s.explainClock(c)
+		s.normalize()
+	}
+	s.considerElsewhere()
+	s.conclude()
 }
 
 // SetPose puts the base at a pose, as a hypothesis that readings may overturn.
 func (s *Supervisor) SetPose(base geometry.Pose, covariance *mat3.Matrix) {
-	s.filter.ResetBase(base, covariance)
-	s.restart(DeadReckoning)
-	s.suspects.forgive()
-	s.given.audited = s.filter.Config().Global() && !s.shared.IncompleteMap
+	s.Relocalize()
+	h := s.copyOf(s.anywhere)
+	h.filter.ResetBase(base, covariance)
+	h.place()
+	s.hypotheses, s.lost, s.hadPose = append(s.hypotheses, h), false, true
+	s.questionPose()
 }
 
-// Relocalize gives up the pose.
+// questionPose gives the pose no more credit than a given one has.
+func (s *Supervisor) questionPose() {
+	if s.anywhereOdds = wrongStart; !s.Filter().Config().Global() || s.shared.IncompleteMap {
+		s.anywhereOdds = 0
+		s.dropAnywhere()
+	}
+}
+
+// Relocalize gives up the pose, and keeps the calibration.
 func (s *Supervisor) Relocalize() {
-	if s.state == Waiting {
-		s.restart(Waiting)
-		return
+	if s.anywhere == nil || !s.lost {
+		s.dropAnywhere()
+		s.beginDoubt(s.leader())
 	}
-	s.restart(Lost)
-	s.disproved = true
+	s.dropHypotheses()
+	s.window.Clear()
+	s.lost, s.aliased, s.why, s.nextSearch = true, false, relocalization.NothingSeen, 0
 }
 
-// trackingTimeout is for how long after a correction the state is still Tracking.
-const trackingTimeout = 3 * time.Second
-
-// State returns how far the pose can be trusted at an instant.
-func (w *watchdog) State(now geometry.Time) State {
-	if w.Located() && w.contacted && now.Sub(w.contactAt) < trackingTimeout {
-		return Tracking
+// MapChanged forgets all that refers to a landmark. The pose stays, as a hypothesis that the new map may overturn.
+func (s *Supervisor) MapChanged() {
+	s.window.Clear()
+	for f := range s.Filters {
+		f.ForgetLandmarks()
 	}
-	return w.state
+	if s.lost {
+		s.dropHypotheses()
+	}
+	for _, h := range s.hypotheses {
+		h.sources, h.confirmed = h.sources[:0], false
+	}
+	if s.anywhere == nil {
+		s.beginDoubt(s.leader())
+	}
+	s.anywhere.sources = s.anywhere.sources[:0]
+	s.questionPose()
 }
 
-// Awaiting says in plain words why no pose has been found.
+// Awaiting says in plain words why there is no pose.
 func (s *Supervisor) Awaiting() string {
 	if s.why == relocalization.Unique {
-		return relocalization.Contradictory.String()
+		return relocalization.Several.String()
 	}
 	return s.why.String()
 }

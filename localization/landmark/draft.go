@@ -1,6 +1,9 @@
 package landmark
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Draft is a map that is still being built. It has no spatial index, so that its landmarks may move.
 type Draft struct{ Map }
@@ -22,3 +25,8 @@ func (d *Draft) Add(l Landmark) int {
 
 // Move gives a landmark a new position.
 func (d *Draft) Move(index int, x, y float64) { d.landmarks[index].X, d.landmarks[index].Y = x, y }
+
+// Clone returns a draft that goes its own way. The two share their ids, so only landmarks without one may be added.
+func (d *Draft) Clone() *Draft {
+	return &Draft{Map{landmarks: slices.Clone(d.landmarks), byID: d.byID}}
+}

@@ -8,13 +8,23 @@ import (
 )
 
 // blend gives the motion between two instants by every sensor that knows it, and sets each sensor's weight.
-// Axes that no sensor knows stay unknown.
-func (m *Model) blend(b *belief.Belief, from, to geometry.Time, into *increment) {
+// Axes that no sensor knows stay unknown. For a step, each sensor also notes its own motion, for compare.
+func (m *Model) blend(b *belief.Belief, from, to geometry.Time, step bool, into *increment) {
+	kept := max(1-to.SecondsSince(from)/recentTime, 0)
 	into[Forward].known, into[Sideways].known, into[Turn].known = false, false, false
 	next := into // the first sensor's increment needs no copying
 	for i, s := range m.sources {
 		c := s.shared()
-		if c.weight = (Axes{}); !c.declared || !s.increment(b, from, to, next) {
+		c.weight = Axes{}
+		known := c.declared && s.increment(b, from, to, next)
+		if !known {
+			next[Forward].known, next[Sideways].known, next[Turn].known = false, false, false
+		}
+		if step && len(m.sources) > 1 {
+			c.comparison.hear(next, kept)
+		}
+		if !known || c.aside {
+			next[Forward].known, next[Sideways].known, next[Turn].known = false, false, false
 			continue
 		}
 		for axis := range axes {
@@ -78,7 +88,7 @@ func (m *Model) Between(b *belief.Belief, from, to geometry.Time, who Reader, d 
 	} else {
 		u := &m.work.between
 		m.Declare(b)
-		m.blend(b, early, late, u)
+		m.blend(b, early, late, false, u)
 		m.fallback.fill(b, span, u)
 		for axis := range u {
 			d.Moved[axis], d.Variance[axis] = u[axis].value, u[axis].variance(b)

@@ -28,12 +28,14 @@ func (m *Model) Due() (elapsed float64, due bool) {
 // CrossCheck calibrates the motion sensors against each other: two measurements of one motion differ only by their errors.
 // This is how a gyro's bias is learnt without landmarks.
 func (m *Model) CrossCheck(b *belief.Belief) {
-	m.lastCompared = m.time
+	if m.lastCompared = m.time; b.Noise.Held {
+		return
+	}
 	from, to, before, compared := m.time.Add(-crossCheckSpan), m.time, b.Pose(), false
 	first, second := &m.work.step, &m.work.other
 	for i, one := range m.sources {
 		for _, other := range m.sources[:i] {
-			if !one.shared().declared || !other.shared().declared {
+			if !one.shared().usable() || !other.shared().usable() {
 				continue
 			}
 			both := func() bool { return one.increment(b, from, to, first) && other.increment(b, from, to, second) }

@@ -57,6 +57,8 @@ const (
 	gyroBiasDrift, accelerationBiasDrift = 1e-5, 1e-3
 	// accelerationNoise is the variance in speed, in m²/s² each second, from tilt and vibration that no bias explains.
 	accelerationNoise = 0.05 * 0.05
+	// minTurnRate is the rate, in rad/s, below which a gyro shows nothing of its scale. Over hours, noise would pass for less.
+	minTurnRate = 0.01
 	// maxFrozen is for how long, in s, a noisy IMU may repeat one reading exactly.
 	maxFrozen = 0.25
 )
@@ -66,8 +68,8 @@ func (*IMUConfig) convert(r reading.Reading, into *rates) bool {
 	if !ok || !imu.Valid() || !imu.HasYawRate {
 		return false
 	}
-	into.twist.Turn, into.variance.Turn = imu.YawRate, imu.YawRateVariance
-	if into.twist.Forward, into.absent[Forward] = 0, !imu.HasAcceleration; imu.HasAcceleration {
+	into.twist.Turn, into.variance.Turn, into.absent[Turn] = imu.YawRate, imu.YawRateVariance, imu.YawRate == 0
+	if into.twist.Forward, into.absent[Forward] = 0, !imu.HasAcceleration || imu.Acceleration == 0; imu.HasAcceleration {
 		into.twist.Forward = imu.Acceleration
 	}
 	return true
@@ -80,6 +82,8 @@ func (*IMUConfig) integrate(p *preintegrator, previous, next *sample) {
 	} else if next.frozenFor = previous.frozenFor + next.stamp.SecondsSince(previous.stamp); next.frozenFor <= maxFrozen {
 		next.repeats++
 	}
+	// A rate that has never been anything but 0 is a field that nobody filled in.
+	next.unmeasured[Turn] = next.unmeasured[Turn] && next.reading.absent[Turn]
 	// A driver that has hung sends its last reading for ever. A simulated IMU without noise repeats itself from the start.
 	if next.frozenFor > maxFrozen && next.changes > 4*next.repeats && next.reading.twist.Turn != 0 {
 		next.integral, next.rate, next.verdict = previous.integral, Axes{}, reading.Repeated
@@ -129,7 +133,7 @@ func (g *gyro) increment(b *belief.Belief, from, to geometry.Time, into *increme
 	span := to.SecondsSince(from)
 	g.reported[Turn] = sum.moved[Turn] - b.Value(g.bias)*span
 	clean := g.denoised(Turn, g.reported[Turn], span)
-	if num.Square(clean) < significant*b.Variance(g.bias)*span*span {
+	if num.Square(clean) < (significant*b.Variance(g.bias)+minTurnRate*minTurnRate)*span*span {
 		clean = 0
 	}
 	g.calibrate(b, &sum.moved, span)
@@ -137,6 +141,7 @@ func (g *gyro) increment(b *belief.Belief, from, to geometry.Time, into *increme
 	turn := &into[Turn]
 	turn.begin(sum.moved[Turn], sum.gapVariance[Turn])
 	g.addNoise(b, &turn.noise, Turn, &sum, span, &g.noise, span, math.Abs(clean))
+	turn.known = !g.unmeasured[Turn]
 	turn.depend(g.scale, clean)
 	turn.depend(g.bias, -b.Value(g.scale)*span)
 	return true

@@ -50,7 +50,7 @@ func (inputs Inputs) Horizon(now geometry.Time) geometry.Time {
 	horizon := now
 	for _, in := range inputs {
 		if !in.Empty() && now.Sub(in.newest) < in.timeout {
-			horizon = min(horizon, in.newest)
+			horizon = min(horizon, in.complete())
 		}
 	}
 	return horizon

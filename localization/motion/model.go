@@ -29,6 +29,10 @@ type modelState struct {
 	fallback     fallback
 	accumulators accumulators
 	lastCompared geometry.Time
+
+	aside         uint64
+	contradiction Contradiction
+	contradicted  bool // it began in the last step
 }
 
 // workspace is working memory, which the copies of a Model share.
@@ -98,6 +102,9 @@ func (m *Model) Time() geometry.Time { return m.time }
 // Reckoning returns the dead reckoning up to that instant. The caller must not change it.
 func (m *Model) Reckoning() *Reckoning { return &m.reckoning }
 
+// SetReckoning replaces the dead reckoning by that of another model at the same instant.
+func (m *Model) SetReckoning(r *Reckoning) { m.reckoning = *r }
+
 // Slip returns the state of the angle from the base's x axis to its direction of travel.
 func (m *Model) Slip() int { return m.slip }
 
@@ -125,7 +132,7 @@ func (m *Model) StepLength() time.Duration {
 // wheels returns the first odometry that has spoken, or nil.
 func (m *Model) wheels() *odometer {
 	for _, s := range m.sources {
-		if o, ok := s.(*odometer); ok && o.declared {
+		if o, ok := s.(*odometer); ok && o.declared && !o.aside {
 			return o
 		}
 	}
@@ -135,7 +142,7 @@ func (m *Model) wheels() *odometer {
 // accelerometer returns the first IMU that has given an acceleration, or nil.
 func (m *Model) accelerometer() *gyro {
 	for _, s := range m.sources {
-		if g, ok := s.(*gyro); ok && g.accelerationBias != 0 {
+		if g, ok := s.(*gyro); ok && g.accelerationBias != 0 && !g.aside {
 			return g
 		}
 	}

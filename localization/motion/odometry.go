@@ -52,7 +52,9 @@ func (o *odometer) declare(b *belief.Belief) {
 	o.turnBias = b.AddCalibration(owner, &c.TurnBias)
 	o.turnSlowdown = b.AddCalibration(owner, &c.TurnSlowdown)
 	if o.slipAngle == 0 {
-		o.slipAngle = b.AddCalibration(owner, &c.SlipAngle)
+		if o.slipAngle = b.AddCalibration(owner, &c.SlipAngle); c.SlipAngle.Sigma == defaultSlipSigma {
+			b.Widen(o.slipAngle, mountedSlipSigma)
+		}
 	}
 	o.speedBias = b.Append(0, 1)
 	o.noise[Forward] = b.AddNoisePair(owner, &c.DistanceNoise, &c.DistanceNoiseInTurns, noise.Process)

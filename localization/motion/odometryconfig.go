@@ -36,11 +36,15 @@ type OdometryConfig struct {
 	Curvature    belief.Prior `param:"curvature" unit:"rad/m" range:"-10,10" help:"How much the robot veers left while it reports driving straight."`
 	TurnBias     belief.Prior `param:"turn_bias" unit:"rad/s" range:"-1,1" help:"How fast the reported heading drifts left with time, as where the driver takes it from a gyro."`
 	TurnSlowdown belief.Prior `param:"turn_slowdown" unit:"m/rad" range:"-10,10" help:"Distance lost to slip for each radian turned."`
-	SlipAngle    belief.Prior `param:"slip_angle" unit:"rad" range:"-1,1" help:"How far left of its x axis the base really travels."`
+	SlipAngle    belief.Prior `param:"slip_angle" unit:"rad" range:"-1,1" help:"How far left of its x axis the base really travels. Left at its default, the sigma of any odometry but the first is 0.05."`
 	Lead         belief.Prior `param:"lead" unit:"s" range:"-2,2" help:"How long odometry runs ahead of the motion. Only the first odometry's counts. Left at its default, its sigma widens for odometry that repeats the commanded velocity."`
 }
 
-const defaultLeadSigma = 0.01 // s
+const (
+	defaultLeadSigma = 0.01 // s
+	// A wheeled base heads the way that it rolls. Any further odometry has a mount of its own, which may be askew. In rad.
+	defaultSlipSigma, mountedSlipSigma = 0.004, 0.05
+)
 
 // DefaultOdometry returns the settings that suit any odometry.
 func DefaultOdometry() *OdometryConfig {
@@ -48,7 +52,7 @@ func DefaultOdometry() *OdometryConfig {
 		DistanceNoise: 0.008, DistanceNoiseInTurns: 0.015, SidewaysNoise: 0.008, SidewaysNoiseInTurns: 0.005,
 		HeadingNoise: 0.005, HeadingNoiseInTurns: 0.01, SpeedWander: 0.004, SpeedWanderShare: 0.015,
 		SpeedScale: belief.Prior{Value: 1, Sigma: 0.06}, TurnScale: belief.Prior{Value: 1, Sigma: 0.12}, Curvature: belief.Prior{Sigma: 0.018},
-		TurnBias: belief.Prior{Sigma: 0.003}, TurnSlowdown: belief.Prior{Sigma: 0.1}, SlipAngle: belief.Prior{Sigma: 0.05}, Lead: belief.Prior{Sigma: defaultLeadSigma},
+		TurnBias: belief.Prior{Sigma: 0.003}, TurnSlowdown: belief.Prior{Sigma: 0.1}, SlipAngle: belief.Prior{Sigma: defaultSlipSigma}, Lead: belief.Prior{Sigma: defaultLeadSigma},
 	}
 }
 

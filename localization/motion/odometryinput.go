@@ -70,6 +70,9 @@ func poseIsAlive(previous, next *sample) bool {
 	return next.poseAlive
 }
 
+// slowInterval is the time between poses, in s, beyond which a constant rate describes the way between them poorly.
+const slowInterval = 0.35
+
 func (p *preintegrator) integratePose(previous, next *sample) {
 	interval := next.stamp.SecondsSince(previous.stamp)
 	var moved Axes
@@ -94,6 +97,9 @@ func (p *preintegrator) integratePose(previous, next *sample) {
 	}
 	next.cover(interval, &next.reading.variance, min(interval, 2*p.period+0.1))
 	next.poseMoved[Forward], next.poseMoved[Turn] = next.poseMoved[Forward] || driven > 0, next.poseMoved[Turn] || moved[Turn] != 0
+	for axis := 0; axis < axes && interval > slowInterval; axis++ { // nothing says when in the interval the rate changed
+		next.gapVariance[axis] += num.Square((next.rate[axis] - previous.rate[axis]) * min(interval, 1) / 5)
+	}
 	if next.stamp.Sub(previous.stamp) > 2*p.timeout { // the ends of a gap are known, but not the way between them
 		drift := num.Square(0.03 * (driven + 0.1*interval))
 		next.gapVariance = next.gapVariance.Plus(Axes{drift, drift, num.Square(0.02) * interval})

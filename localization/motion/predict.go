@@ -37,7 +37,8 @@ func (m *Model) measure(b *belief.Belief, to geometry.Time, u *increment) (calib
 		}
 	}
 	span := to.SecondsSince(m.time)
-	m.blend(b, m.time, to, u)
+	m.blend(b, m.time, to, true, u)
+	m.compare(span)
 	measured := u[Forward].known && u[Sideways].known && u[Turn].known
 	m.fallback.takeOver(b, span, u)
 	for axis := range u {

@@ -42,6 +42,7 @@ type integral struct {
 type sample struct {
 	stamp   geometry.Time
 	reading rates
+	merged  int32 // further readings that came with the same stamp
 
 	integral
 	statistics
@@ -58,6 +59,7 @@ type preintegrator struct {
 	window  jitterWindow // it hears only readings that come in order
 	period  float64      // s: the usual time between readings
 	newest  geometry.Time
+	batched geometry.Time // the last stamp that several readings shared
 	timeout time.Duration
 	cursors [readers][2]cursor // for the two ends of an interval
 }
@@ -70,30 +72,37 @@ func (p *preintegrator) add(stamp geometry.Time, r *rates, by Config) (verdict r
 		p.samples.DropFirst()
 	}
 	i := p.before(stamp, new(cursor))
-	changedFrom = stamp
-	if i >= 0 {
-		if changedFrom = p.samples.At(i).stamp; changedFrom == stamp {
+	merged := i >= 0 && p.samples.At(i).stamp == stamp
+	if merged {
+		if !p.samples.At(i).merge(r) {
 			return reading.Repeated, stamp
 		}
+		i, p.batched = i-1, stamp
+	} else {
+		opened := p.samples.Insert(i + 1)
+		opened.stamp, opened.merged = stamp, 0
+		opened.reading = *r
 	}
-	added := p.samples.Insert(i + 1)
-	added.stamp = stamp
-	added.reading = *r
-	if i < 0 {
-		*added = sample{stamp: stamp, reading: *r, rate: axesOf(&r.twist), statistics: statistics{unmeasured: r.absent}}
+	added := p.samples.At(i + 1)
+	if changedFrom = stamp; i >= 0 {
+		changedFrom = p.samples.At(i).stamp
+	} else {
+		*added = sample{stamp: stamp, reading: added.reading, merged: added.merged, rate: axesOf(&added.reading.twist), statistics: statistics{unmeasured: r.absent}}
+		added.hear(&r.twist, &geometry.Twist{})
 	}
 	for j := max(i+1, 1); j < p.samples.Len(); j++ {
 		previous, next := p.samples.At(j-1), p.samples.At(j)
-		if j == i+1 {
+		if j == i+1 && !merged {
 			next.statistics = previous.statistics
 		} else { // its jitter stands
-			next.repetition, next.poseMoved, next.unmeasured = previous.repetition, previous.poseMoved, previous.unmeasured
+			next.repetition, next.poseMoved, next.unmeasured, next.usualStated = previous.repetition, previous.poseMoved, previous.unmeasured, previous.usualStated
 		}
 		next.verdict, next.frozenFor = reading.Used, 0
 		by.integrate(p, previous, next)
+		next.heedRaisedVariance(next.stamp.SecondsSince(previous.stamp))
 	}
 	verdict = added.verdict
-	if i+2 == p.samples.Len() {
+	if i+2 == p.samples.Len() && !merged {
 		p.period += 0.2 * (min(stamp.SecondsSince(changedFrom), 2*p.period+0.2) - p.period)
 		p.newest, p.timeout = stamp, min(max(MinTimeout, geometry.Seconds(2.5*p.period)), maxTimeout)
 		if stamp.Sub(p.window.from) >= jitterSpan {
@@ -101,6 +110,28 @@ func (p *preintegrator) add(stamp geometry.Time, r *rates, by Config) (verdict r
 		}
 	}
 	return verdict, changedFrom
+}
+
+// merge takes in another reading with the same stamp, and reports whether it says anything new. A driver that stamps
+// a batch at once gives the readings of the interval before that stamp: the last pose counts, and the mean rate.
+func (s *sample) merge(r *rates) bool {
+	if *r == s.reading {
+		return false
+	}
+	s.merged++
+	mean, share := axesOf(&s.reading.twist), 1/float64(1+s.merged)
+	mean = mean.Plus(axesOf(&r.twist).Minus(mean).Times(share))
+	s.reading = *r
+	s.reading.twist = geometry.Twist{Forward: mean[Forward], Sideways: mean[Sideways], Turn: mean[Turn]}
+	return true
+}
+
+// complete is the newest instant up to which no more readings are expected. Where batches are the rule, the last may grow yet.
+func (p *preintegrator) complete() geometry.Time {
+	if n := p.samples.Len(); n > 1 && p.batched >= p.samples.At(n-2).stamp {
+		return p.samples.At(n - 2).stamp
+	}
+	return p.newest
 }
 
 // addGapVariance adds sign times the variance of the motion in an interval through which a rate was only assumed.
@@ -129,8 +160,12 @@ func (p *preintegrator) integrateTwist(previous, next *sample, checked ...int) {
 	if next.stamp.Sub(previous.stamp) > 2*p.timeout {
 		return
 	}
+	before := &previous.rate
+	if next.merged > 0 { // its rate is the mean over the interval already
+		before = &next.rate
+	}
 	for axis := range axes {
-		next.moved[axis] += (next.rate[axis] + previous.rate[axis]) / 2 * interval
+		next.moved[axis] += (next.rate[axis] + before[axis]) / 2 * interval
 	}
 	next.cover(interval, &next.reading.variance, interval)
 	if interval > 2*p.period {

@@ -37,6 +37,7 @@ type common struct {
 	input    *Input
 	declared bool
 	statistics
+	comparison
 	smoothed smoothedRate
 	// weight is the sensor's part in each axis of the last blend, and stepWeight in that of the last step.
 	weight, stepWeight Axes
@@ -46,6 +47,8 @@ type common struct {
 }
 
 func (c *common) shared() *common { return c }
+
+func (c *common) usable() bool { return c.declared && !c.aside }
 
 // addNoise adds an axis's noise: that of its components, or what the readings' jitter or stated variance show, if more.
 func (c *common) addNoise(b *belief.Belief, n *noise.Sum, axis int, sum *integral, span float64, pair *noise.Pair, first, second float64) {

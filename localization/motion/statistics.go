@@ -15,8 +15,9 @@ type statistics struct {
 	jitter        Axes
 	jitterWindows int
 	repetition
-	poseMoved  [axes]bool // the pose has ever moved on this axis
-	unmeasured [axes]bool
+	usualStated float64    // the sum of the variances that the sensor usually states
+	poseMoved   [axes]bool // the pose has ever moved on this axis
+	unmeasured  [axes]bool
 }
 
 // jitterSpan is the interval over which a rate is averaged to measure jitter.
@@ -46,6 +47,27 @@ func (s *sample) measureJitter(w *jitterWindow) {
 		}
 	}
 	*w = jitterWindow{s.stamp, s.moved, [2]Axes{rate, w.earlier[0]}}
+}
+
+// heedRaisedVariance adds to a sample's noise what the sensor states beyond the usual. A steady claim may be any constant,
+// and learning soon outweighs it. A claim that leaps is the driver saying that it is in trouble.
+func (s *sample) heedRaisedVariance(interval float64) {
+	const (
+		leap, least = 10, 1e-6  // times the usual variance; and what is usual for a sensor that states none
+		rise, fall  = 5.0, 60.0 // s in which the usual variance may grow, or shrink, by a factor of e
+	)
+	v := &s.reading.variance
+	stated := v.Forward + v.Sideways + v.Turn
+	if s.usualStated == 0 {
+		s.usualStated = max(stated, least)
+	}
+	if stated == s.usualStated || stated == 0 {
+		return
+	}
+	if interval = min(interval, 1); stated > leap*s.usualStated {
+		s.gapVariance = s.gapVariance.Plus(axesOf(v).Times(interval * interval))
+	}
+	s.usualStated = min(max(stated, s.usualStated*(1-interval/fall), least), s.usualStated*(1+interval/rise))
 }
 
 // repetition counts the readings that equal the one before, and those that do not.

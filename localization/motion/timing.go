@@ -17,15 +17,15 @@ type Timing struct {
 	Velocity           Axes          // about then
 }
 
-// maxDelay bounds how far a time offset may carry a reading, in s.
-const maxDelay = 2
+// MaxDelay bounds how far a time offset may carry a reading, in s.
+const MaxDelay = 6
 
 // The velocity at a reading is averaged over between these times, in s, on either side of it.
 const minVelocityReach, maxVelocityReach = 0.06, 0.3
 
 // BoundedDelay converts a delay in seconds, within the bounds that the inputs cover.
 func BoundedDelay(delay float64) time.Duration {
-	return geometry.Seconds(min(max(delay, -maxDelay), maxDelay))
+	return geometry.Seconds(min(max(delay, -MaxDelay), MaxDelay))
 }
 
 // Timing reads the motion around a reading that is stamped at the model's time, by a sensor whose time offset is the given state.
@@ -34,8 +34,15 @@ func (m *Model) Timing(b *belief.Belief, offset int) Timing {
 	variance := b.Variance(offset) + 2*b.Covariance(offset, m.lead) + b.Variance(m.lead)
 	then := m.time.Add(-BoundedDelay(t.Delay))
 	var d Delta
-	m.Between(b, m.time, then, forDelay, &d)
-	t.Shift = Arc(&d.Moved)
+	for at := m.time; at != then; { // a long way is no single arc
+		next := at.Add(min(max(then.Sub(at), -maxReuse), maxReuse))
+		if m.Between(b, at, next, forDelay, &d); at == m.time {
+			t.Shift = Arc(&d.Moved)
+		} else {
+			t.Shift = t.Shift.Compose(Arc(&d.Moved))
+		}
+		at = next
+	}
 	// The velocity is averaged over the instants that the delay might mean, and counts only where it stands out from its noise.
 	reach := min(max(1.5*math.Sqrt(max(variance, 0)), minVelocityReach), maxVelocityReach)
 	m.Between(b, then.Add(-geometry.Seconds(reach)), then.Add(geometry.Seconds(reach)), forVelocity, &d)

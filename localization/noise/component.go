@@ -34,8 +34,8 @@ var priorInformation = [classes]float64{Process: 0.7, White: 2, Bias: 6, StatedB
 // Floors say how far below its parameter the standard deviation of each class may fall, as a factor.
 type Floors [classes]float64
 
-// DefaultFloors suit a filter. Dead reckoning can show that fixes drift more than they state, but hardly that they drift less.
-func DefaultFloors() Floors { return Floors{Process: 0.05, White: 0.02, Bias: 0.04, StatedBias: 1} }
+// DefaultFloors suit a filter. Dead reckoning shows only the quick part of the drift of fixes, so their floor is high.
+func DefaultFloors() Floors { return Floors{Process: 0.05, White: 0.02, Bias: 0.04, StatedBias: 0.15} }
 
 // Prior declares a component.
 type Prior struct {
@@ -65,14 +65,14 @@ type ID int
 
 // Components are the variance components of one filter.
 type Components struct {
-	// Adaptive lets evidence move the estimates.
-	Adaptive bool
-	list     []component
+	// Evidence moves the estimates if they are Adaptive, and not Held for now.
+	Adaptive, Held bool
+	list           []component
 }
 
 // CopyFrom makes c equal to other, in c's own memory.
 func (c *Components) CopyFrom(other *Components) {
-	c.Adaptive, c.list = other.Adaptive, append(c.list[:0], other.list...)
+	c.Adaptive, c.Held, c.list = other.Adaptive, other.Held, append(c.list[:0], other.list...)
 }
 
 // Add appends a component.
@@ -97,28 +97,10 @@ func (c *Components) Retune() {
 	}
 }
 
-// Restart forgets every estimate.
-func (c *Components) Restart() {
-	for i := range c.list {
-		c.list[i].restart()
-	}
-}
-
-// Reopen keeps the estimates, but gives them no more weight than a parameter has.
-func (c *Components) Reopen() {
-	for i := range c.list {
-		c.list[i].information = priorInformation[c.list[i].prior.Class]
-	}
-}
-
-// AnyAbove reports whether a component of a class has a standard deviation above factor times its parameter.
-func (c *Components) AnyAbove(class Class, factor float64) bool {
-	for i := range c.list {
-		if k := &c.list[i]; k.prior.Class == class && k.variance > num.Square(factor*k.parameter) {
-			return true
-		}
-	}
-	return false
+// Follow raises a component, where that is needed, to stand as far above its parameter as another does.
+func (c *Components) Follow(id, other ID) {
+	k, o := &c.list[id], &c.list[other]
+	k.variance = max(k.variance, num.Square(k.parameter)*o.variance/num.Square(o.parameter))
 }
 
 // PriorWeight is the weight that a sensor's own claim about its process noise keeps, from 1 down to 0 as evidence comes in.
@@ -135,7 +117,7 @@ type Evidence struct {
 
 // Score takes one Fisher-scoring step for a component that made up the given share of a noise.
 func (c *Components) Score(id ID, share float64, e Evidence) {
-	if !c.Adaptive || !(e.Explained > 0) {
+	if !c.Adaptive || c.Held || !(e.Explained > 0) {
 		return
 	}
 	k := &c.list[id]

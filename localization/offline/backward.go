@@ -28,10 +28,10 @@ func newAdjoint(size int) *adjoint {
 func (a *adjoint) row(i int) []float64 { return a.matrix[i*a.size : (i+1)*a.size] }
 
 // rewind runs the log backwards, and hands each mark the correction to its states' mean and covariance.
-func (l *smootherLog) rewind(size int, visit func(mark int, change *filter.Marginal)) {
+func (l *smootherLog) rewind(size int, visit func(m *mark, change *filter.Marginal)) {
 	a := newAdjoint(size)
-	for i := len(l.operations) - 1; i >= 0; i-- {
-		switch step := &l.operations[i]; step.kind {
+	for step := l.newest; step != nil; step = step.previous {
+		switch step.kind {
 		case scaled:
 			a.scale(int(step.index), step.factor)
 		case predicted:
@@ -41,7 +41,7 @@ func (l *smootherLog) rewind(size int, visit func(mark int, change *filter.Margi
 		case marked:
 			var change filter.Marginal
 			a.project(step.numbers, int(step.rows), &change)
-			visit(int(step.index), &change)
+			visit(step.mark, &change)
 		}
 	}
 }

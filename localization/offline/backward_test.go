@@ -20,9 +20,9 @@ func TestTheBackwardPassMatchesAFixedPointSmoother(t *testing.T) {
 			g.AddCovariance(i, i-states, g.Variance(i))
 		}
 	}
-	log, marked, random := new(smootherLog), [...]int{0, 1, 2, 5, 8}, rand.New(rand.NewPCG(1, 2))
+	log, marked, random := newSmootherLog(), [...]int{0, 1, 2, 5, 8}, rand.New(rand.NewPCG(1, 2))
 	g.Record(log)
-	log.mark(0, &g, marked)
+	log.mark(nil, &g, marked)
 	for step := range 90 {
 		rows, noise := 1+random.IntN(3), mat3.Diagonal(0.3, 0.3, 0.3)
 		J := ekftest.RandomJacobian(random, rows, states)
@@ -38,7 +38,7 @@ func TestTheBackwardPassMatchesAFixedPointSmoother(t *testing.T) {
 		}
 	}
 	visits := 0
-	log.rewind(g.Size(), func(_ int, change *filter.Marginal) {
+	log.rewind(g.Size(), func(_ *mark, change *filter.Marginal) {
 		visits++
 		for i, state := range marked {
 			change.Covariance[i][i] -= 1 + float64(state)

@@ -113,6 +113,10 @@ func (m *slamMap) leftAnyOut() bool {
 	return false
 }
 
+func (m *slamMap) Fork() filter.Map {
+	return &slamMap{draft: m.draft.Clone(), tracks: slices.Clone(m.tracks), candidates: slices.Clone(m.candidates), placed: m.placed}
+}
+
 func (m *slamMap) Landmarks() *landmark.Map { return &m.draft.Map }
 
 // Target states no error of the landmark's place: its states hold that.

@@ -31,28 +31,37 @@ func Smooth(config filter.Config, measurements []reading.Measurement, stamps []g
 	recording, quiet := newRecording(measurements), config
 	quiet.Observe, quiet.Announce = nil, nil
 	var start startPose
-	first := engine.New(quiet, engine.Options{InOrder: true, Integrity: integrity.Options{Found: start.note}})
+	var slips []reading.Event
+	noteSlip := func(slip reading.Event) { slips = append(slips, slip) }
+	first := engine.New(quiet, engine.Options{InOrder: true, Integrity: integrity.Options{Found: start.note, Slipped: noteSlip}})
 	recording.play(first)
 
 	// Hindsight averages away all but the longest lasting biases, so their size must not be learnt too low.
 	floors := noise.DefaultFloors()
 	floors[noise.Bias] = hindsightBiasFloor
-	s := smoother{stamps: stamps, estimates: make([]integrity.Estimate, len(stamps)), ahead: make([]filter.Extrapolation, 0, len(stamps))}
+	s := smoother{stamps: stamps, estimates: make([]integrity.Estimate, len(stamps))}
 	s.engine = engine.New(config, engine.Options{
-		InOrder:   true,
-		Filter:    filter.Options{NoiseFloors: &floors, Start: first.State().Filter().Learnt(), Recorder: &s.log},
-		Integrity: integrity.Options{Excluded: first.State().Suspects()},
-		AfterStep: s.afterStep,
+		InOrder: true,
+		Filter:  filter.Options{NoiseFloors: &floors, Start: first.State().Filter().Learnt(), Recorder: newSmootherLog()},
+		// A hypothesis adds its noise when it is made, and the backward pass would lay the whole of a slip on that instant.
+		Integrity: integrity.Options{SlipsKnown: true, Slips: slips, Excluded: first.State().Suspects(), AfterStep: s.afterStep},
 	})
 	if config.InitialPose == nil && start.known {
 		s.engine.SetPose(start.pose, start.covariance)
 	}
-	recording.play(s.engine)
-	if s.engine.Started() {
-		s.mark(math.MaxInt64)
+	if recording.play(s.engine); s.engine.Started() {
+		// Hindsight has one history: that of the hypothesis which is the likeliest at the end.
+		state := s.engine.State()
+		f := state.Outcome()
+		s.mark(f, state.State(f.Time()), math.MaxInt64)
+		logOf(f).rewind(f.Belief.Size(), s.finish)
 	}
-	s.log.rewind(s.engine.State().Filter().Belief.Size(), s.finish)
 	return s.estimates, nil
+}
+
+func logOf(f *filter.Filter) *smootherLog {
+	log, _ := f.Belief.Recorder().(*smootherLog)
+	return log
 }
 
 const hindsightBiasFloor = 0.5
@@ -64,7 +73,7 @@ type startPose struct {
 	covariance geometry.Covariance
 }
 
-func (s *startPose) note(f *filter.Filter, found *relocalization.Result) {
+func (s *startPose) note(f *filter.Filter, found relocalization.Result) {
 	now := f.Motion.Reckoning()
 	position, yaw := now.DriftSince(&motion.Reckoning{})
 	yaw += found.Covariance[2][2]
@@ -74,58 +83,60 @@ func (s *startPose) note(f *filter.Filter, found *relocalization.Result) {
 	}
 }
 
-// smoother hangs each wanted stamp on the nearest step of the filter.
+// smoother hangs each wanted stamp on the nearest step of a filter.
 type smoother struct {
 	engine    *engine.Engine
-	log       smootherLog
 	stamps    []geometry.Time
 	estimates []integrity.Estimate
-	ahead     []filter.Extrapolation // one for each stamp that has been reached
-	marks     []mark
-	stepped   bool
+	began     geometry.Time // the end of the first step, which only leads up to the starting pose
 }
 
 // mark is a step that has stamps, with the filter's estimate there.
 type mark struct {
-	end int // of its stamps
 	filter.Marginal
+	state integrity.State
+	first int                    // of its stamps
+	ahead []filter.Extrapolation // one for each
 }
 
-func (s *smoother) afterStep(state *integrity.Supervisor) {
-	if f := state.Filter(); s.stepped { // the first step leads up to the starting pose
-		s.mark(f.Time().Add(f.Motion.StepLength()/2 + motion.BoundedDelay(f.Belief.Value(f.Motion.Lead()))))
+func (s *smoother) afterStep(f *filter.Filter, state integrity.State) {
+	if s.began == 0 {
+		s.began = f.Time()
 	}
-	s.stepped = true
+	if f.Time() > s.began {
+		s.mark(f, state, f.Time().Add(f.Motion.StepLength()/2+motion.BoundedDelay(f.Belief.Value(f.Motion.Lead()))))
+	}
 }
 
-// mark takes up the stamps until an instant.
-func (s *smoother) mark(until geometry.Time) {
-	f, first := s.engine.State().Filter(), len(s.ahead)
-	for i := first; i < len(s.stamps) && s.stamps[i] <= until; i++ {
-		s.ahead = append(s.ahead, filter.Extrapolation{})
-		s.engine.Extrapolate(s.stamps[i], &s.estimates[i], &s.ahead[i])
+// mark takes up a filter's stamps until an instant.
+func (s *smoother) mark(f *filter.Filter, state integrity.State, until geometry.Time) {
+	log := logOf(f)
+	first := log.reached
+	for log.reached < len(s.stamps) && s.stamps[log.reached] <= until {
+		log.reached++
 	}
-	if len(s.ahead) > first {
-		s.log.mark(len(s.marks), &f.Belief.Gaussian, f.MarginalStates())
-		s.marks = append(s.marks, mark{len(s.ahead), *f.Marginal()})
+	if log.reached == first {
+		return
 	}
+	m := &mark{*f.Marginal(), state, first, make([]filter.Extrapolation, log.reached-first)}
+	for i := range m.ahead {
+		s.engine.Extrapolate(f, s.stamps[first+i], &s.estimates[first+i], &m.ahead[i])
+	}
+	log.mark(m, &f.Belief.Gaussian, f.MarginalStates())
 }
 
 // finish gives the estimates of one mark their smoothed poses.
-func (s *smoother) finish(number int, change *filter.Marginal) {
-	m, first := &s.marks[number], 0
-	if number > 0 {
-		first = s.marks[number-1].end
-	}
+func (s *smoother) finish(m *mark, change *filter.Marginal) {
 	for i := range filter.MarginalSize {
 		m.Mean[i] += change.Mean[i]
 		for j := range filter.MarginalSize {
 			m.Covariance[i][j] -= change.Covariance[i][j]
 		}
 	}
-	for i := first; i < m.end; i++ {
-		if e := &s.estimates[i]; e.State.HasPose() {
-			s.ahead[i].Apply(&m.Marginal, &e.Pose, &e.Covariance)
+	for i := range m.ahead {
+		e, ahead := &s.estimates[m.first+i], &m.ahead[i]
+		if e.State, e.Twist, e.TwistVariance = m.state, ahead.Twist, ahead.TwistVariance; e.State.HasPose() {
+			ahead.Apply(&m.Marginal, &e.Pose, &e.Covariance)
 		}
 	}
 }

@@ -155,6 +155,7 @@ func (j *surveyJob) run(anchors []landmark.Landmark, earlier *slamMap, how pass)
 		e.SetPose(*j.start, geometry.Covariance{})
 	}
 	j.recording.play(e)
+	m, _ = e.State().Filter().Map().(*slamMap) // the fork of the hypothesis that won
 	m.state = e.State()
 	return m
 }

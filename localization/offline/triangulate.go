@@ -2,6 +2,7 @@ package offline
 
 import (
 	"math"
+	"slices"
 
 	"landmark_ekf/localization/belief"
 	"landmark_ekf/localization/geometry"
@@ -26,7 +27,7 @@ func (t *track) triangulate(g ray) (sigma float64, ok bool) {
 	if n := len(t.rays); n > 0 && geometry.Distance(t.rays[n-1].from, g.from) < relocalization.Spacing {
 		return 0, false
 	}
-	t.rays = append(t.rays[max(0, len(t.rays)+1-maxRays):], g)
+	t.rays = append(slices.Clip(t.rays[max(0, len(t.rays)+1-maxRays):]), g) // forks of the map share the old ones
 	// The unknowns are the landmark's offset from the sensor now, and that offset's squared length.
 	var normal mat3.Matrix
 	var right mat3.Vector

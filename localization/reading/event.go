@@ -18,7 +18,7 @@ const (
 // Event is a conclusion that a user should hear of.
 type Event struct {
 	Kind EventKind
-	// Since is when it began, as far as the readings show, and Stamp when the estimator was sure of it.
+	// Since is when it began, as far as the readings show, and Stamp when it ended or was noticed.
 	Since, Stamp geometry.Time
 	Sensor       int // that was set aside or taken back; otherwise -1
 	// Distance and Turn are its size, in m and rad: how far the pose was corrected, or how far the sensor was from the others.

@@ -18,6 +18,7 @@ const (
 	Invalid           // not finite, empty, of the wrong kind or beyond a limit
 	Restarted         // odometry jumped; it is followed from its new pose
 	Withheld          // as its Measurement asked
+	Disputed          // a fix or a heading from a source that the other sensors contradict
 	VerdictCount
 )
 
@@ -25,5 +26,6 @@ func (v Verdict) String() string {
 	return [...]string{
 		"used", "used to find the pose", "outlier", "id not in the map", "no landmark fits", "ambiguous",
 		"landmark disagrees with the map", "repeated", "too late", "stamped in the future", "invalid", "odometry restarted", "withheld",
+		"contradicted by the other sensors",
 	}[v]
 }

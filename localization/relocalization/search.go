@@ -1,6 +1,8 @@
 package relocalization
 
 import (
+	"slices"
+
 	"landmark_ekf/localization/belief"
 	"landmark_ekf/localization/ekf"
 	"landmark_ekf/localization/filter"
@@ -46,12 +48,14 @@ const (
 
 // Result is what a search found. The pose is that of the filter's pose states, at its time.
 type Result struct {
-	Finding    Finding
-	Pose       geometry.Pose
-	Covariance mat3.Matrix
-	Support    float64 // the weight of the observations that it explains
-	Weak       bool    // it rests on a small pattern of points without ids
-	Work       int     // about a microsecond each
+	Finding     Finding
+	Pose        geometry.Pose
+	Covariance  mat3.Matrix
+	Support     float64 // the weight of the observations that it explains
+	Anonymous   bool    // it rests on points without ids
+	Weak        bool    // it rests on a small pattern of points without ids
+	UsedHeading bool    // a source of headings alone was among the observations
+	Work        int     // about a microsecond each
 }
 
 // Search is the working memory of searches. It tries every pose that some observations suggest, refines each by
@@ -88,12 +92,13 @@ func (s *Search) Run(f *filter.Filter, w *Window) Result {
 	if s.total >= needed {
 		s.propose()
 	}
-	result := Result{Finding: TooFew}
+	result := Result{Finding: TooFew, Anonymous: !named}
 	if len(s.best) > 0 {
 		result.Pose, result.Support = s.best[0].pose, s.best[0].support
 		result.Finding = s.judge(named, needed, &result)
 	}
 	result.Work = s.work
+	result.UsedHeading = slices.ContainsFunc(w.list, func(o observation) bool { return o.IsFix() && !o.Fix.HasPosition })
 	return result
 }
 

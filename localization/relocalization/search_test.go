@@ -21,11 +21,9 @@ type collector struct {
 
 func (*collector) Located() bool                           { return false }
 func (*collector) Begin(*filter.Filter, bool) filter.Trust { return filter.Trust{} }
-func (*collector) End(*filter.Filter)                      {}
-func (*collector) EachSecond(*filter.Filter)               {}
 
 func (c *collector) Note(f *filter.Filter, o *sensor.Observation, t *motion.Timing, _ reading.Verdict) {
-	c.Add(f, o, t, false)
+	c.Add(f, o, t)
 }
 
 type place = geometry.Pose
@@ -48,7 +46,7 @@ func search(t *testing.T, landmarks, things []place, alter func(*sensor.Sighting
 		stamp := geometry.Time(1e9 + step*1e8)
 		sensors.Motion[0].Stage(&motion.Odometry{HasTwist: true, Twist: geometry.Twist{Forward: 1, Turn: 0.3}})
 		sensors.Motion[0].Commit(stamp)
-		f.Predict(stamp, seen)
+		f.Predict(stamp)
 		pose = geometry.Pose{X: 1, Y: -1, Yaw: 2.5}.Compose(geometry.Exp(0.1*float64(step), 0, 0.03*float64(step)))
 		e := filter.Correction{Sensor: 1, Stamp: stamp}
 		for i, thing := range things {

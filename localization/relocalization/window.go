@@ -28,8 +28,7 @@ type observation struct {
 	stamp  geometry.Time
 	from   motion.Reckoning
 	timing motion.Timing
-	seen   int  // how many observations said the same
-	fitted bool // the filter's pose explained it
+	seen   int // how many observations said the same
 
 	// A sighting with range and bearing, or a fix of position, ties a point of the reckoned frame to the map.
 	isPoint   bool
@@ -71,25 +70,15 @@ func (w *Window) Clear() { w.list = w.list[:0] }
 // DropOldest forgets one observation.
 func (w *Window) DropOldest() { w.list = slices.Delete(w.list, 0, 1) }
 
-// Fitted is the weight of the observations that the filter's pose explained.
-func (w *Window) Fitted() (weight float64) {
-	for i := range w.list {
-		if o := &w.list[i]; o.fitted {
-			weight += o.weight()
-		}
-	}
-	return weight
-}
-
 // Add keeps an observation that was made at the filter's time, in place of an older one that says the same.
-// It reports whether the observation may repeat an earlier one.
-func (w *Window) Add(f *filter.Filter, from *sensor.Observation, t *motion.Timing, fitted bool) bool {
+// It returns how often that has been said.
+func (w *Window) Add(f *filter.Filter, from *sensor.Observation, t *motion.Timing) int {
 	if from.Landmark >= 0 {
 		if _, placed := f.Landmarks().Place(from.Landmark); !placed {
-			return false
+			return 0
 		}
 	}
-	o := observation{Observation: *from, stamp: f.Time(), from: *f.Motion.Reckoning(), timing: *t, seen: 1, fitted: fitted}
+	o := observation{Observation: *from, stamp: f.Time(), from: *f.Motion.Reckoning(), timing: *t, seen: 1}
 	o.from.Pose = o.from.Pose.Compose(t.Shift)
 	if o.Sighting.IsPoint() {
 		o.isPoint, o.point, o.tolerance = true, o.from.Pose.Compose(f.Point(from)), f.Tolerance(from)
@@ -107,7 +96,7 @@ func (w *Window) Add(f *filter.Filter, from *sensor.Observation, t *motion.Timin
 		w.list = slices.Delete(w.list, least, least+1)
 	}
 	w.list = append(w.list, o)
-	return o.seen > 1 || !o.Sighting.IsPoint()
+	return o.seen
 }
 
 // twin returns the index of the observation that says the same as o, or -1.
@@ -119,6 +108,9 @@ func (w *Window) twin(o *observation) int {
 			continue
 		}
 		apart, reach := o.from.Travelled-other.from.Travelled, Spacing
+		if o.IsFix() && !o.Fix.HasPosition { // a compass has one voice, so that positions can outvote it
+			return i
+		}
 		if o.Sighting.IsPoint() {
 			apart, reach = geometry.Distance(o.point, other.point), o.tolerance
 			if o.anonymous() {
@@ -161,12 +153,10 @@ func (w *Window) leastUseful() int {
 
 // DropStale forgets the observations that are older than maxAge, or that dead reckoning no longer ties to the robot.
 func (w *Window) DropStale(f *filter.Filter, maxAge time.Duration) {
-	kept := w.list[:0]
-	for i := range w.list {
+	for i := len(w.list) - 1; i >= 0; i-- {
 		o := &w.list[i]
-		if _, yaw := f.Motion.Reckoning().DriftSince(&o.from); yaw < num.Square(maxYawDrift) && f.Time().Sub(o.stamp) <= maxAge {
-			kept = append(kept, *o)
+		if _, yaw := f.Motion.Reckoning().DriftSince(&o.from); !(yaw < num.Square(maxYawDrift)) || f.Time().Sub(o.stamp) > maxAge {
+			w.list = slices.Delete(w.list, i, i+1)
 		}
 	}
-	w.list = kept
 }

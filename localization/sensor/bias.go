@@ -75,6 +75,9 @@ func (c *Claim) bias(state int, m *Measurement, row int) scaledBias {
 // Claim finds or frees the bias states for a sighting's landmark, and decays them up to now.
 // A sighting that repeats the last one bit for bit is no news, and claims nothing.
 func (s *LandmarkSensor) Claim(b *belief.Belief, o *Observation, now Viewpoint) (claim Claim, repeated bool) {
+	if !o.Sighting.HasBearing && s.config.AnchorBias > 0 && b.Calibrates() {
+		s.claimAnchor(b, o.Landmark, now.time)
+	}
 	table, index, oldest := &s.biases, -1, 0
 	for i := range table.entries {
 		e := &table.entries[i]
@@ -117,6 +120,16 @@ func decayOrAppend(b *belief.Belief, state *int, lengths float64) {
 		*state = b.Append(0, 1)
 	} else {
 		b.Decay(*state, lengths)
+	}
+}
+
+// ForgetLandmarks frees the states of every landmark.
+func (s *LandmarkSensor) ForgetLandmarks() {
+	for i := range s.anchors {
+		s.anchors[i].landmark, s.anchors[i].seenAt = -1, 0
+	}
+	for i := range s.biases.entries {
+		s.biases.entries[i].taken = false
 	}
 }
 

@@ -90,7 +90,8 @@ func (s *FixSensor) Measure(b *belief.Belief, o *Observation, t *motion.Timing, 
 	}
 	m.fix = fixModel{fix: o.Fix, bias: s.bias}
 	m.begin(&m.fix, end-first, t)
-	biasScale := b.Noise.Variance(s.biasSize[0])
+	// A receiver that smooths its output seems better than it is. So only a claim beyond the usual error is ever discounted.
+	biasScale := max(b.Noise.Variance(s.biasSize[0]), num.Square(config.WanderScale)*min(num.Square(assumed[first])/stated[0][0], 1))
 	for i := range end - first {
 		m.fix.L[i] = mat3.Vector(root[i]).Times(math.Sqrt(biasScale))
 		m.White[i] = b.Noise.Sum(s.white, stated[i][i], 0)
@@ -106,15 +107,23 @@ func (s *FixSensor) LearnBias(b *belief.Belief, fix *Fix) {
 	for _, state := range s.bias[first:end] {
 		b.Noise.Learn(&size, b.Evidence(state, 1, min(3*s.decayed, 1)))
 	}
+	// White noise is learnt in seconds and a bias in minutes. A source that understates the one understates the other.
+	b.Noise.Follow(s.biasSize[0], s.white[0])
 }
 
-// AllowStep widens the bias so that it can take up the innovation y of the measurement m.
-func (s *FixSensor) AllowStep(b *belief.Belief, m *Measurement, y mat3.Vector) {
-	size := b.Noise.Sum(s.biasSize, 1, 0)
-	first, end := m.fix.fix.Rows()
-	for row, state := range s.bias[first:end] {
-		step := min(num.Square(y[row]/m.fix.L[row][row]), 16)
-		b.AddCovariance(state, state, step)
-		b.Noise.Learn(&size, noise.Evidence{Squared: step, Explained: 1, Weight: 0.5})
+// AssumedVariance is that of a fix's position where it states none, and otherwise 0.
+func (s *FixSensor) AssumedVariance(fix *Fix) float64 {
+	if fix.Covariance[belief.X][belief.X] > 0 {
+		return 0
+	}
+	return num.Square(s.Config().PositionNoise)
+}
+
+// StepBias lets the bias jump, with the given variance in units of its own.
+func (s *FixSensor) StepBias(b *belief.Belief, variance float64) {
+	for _, state := range s.bias {
+		if state != 0 {
+			b.AddCovariance(state, state, variance)
+		}
 	}
 }

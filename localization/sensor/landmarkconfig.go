@@ -20,6 +20,7 @@ type LandmarkConfig struct {
 	RangeWanderShare    float64 `param:"range_wander_share" range:"0.000001,1" live:"true" help:"Error of a range that lasts, as a share of it."`
 	BearingWander       float64 `param:"bearing_wander" unit:"rad" range:"0.000001,1" live:"true" help:"Error of a bearing that lasts while the view stays the same."`
 	BearingWanderAcross float64 `param:"bearing_wander_across" unit:"m" range:"0.000001,100" live:"true" help:"Error across the line of sight that lasts."`
+	AnchorBias          float64 `param:"anchor_bias" unit:"m" range:"0,100" help:"For ranges alone: the size of the steady error that each landmark has of its own, such as a radio's antenna delay."`
 
 	RangeScale       belief.Prior `param:"range_scale" range:"0.1,10" help:"Reported range over true range."`
 	RangeOffset      belief.Prior `param:"range_offset" unit:"m" range:"-100,100" help:"Reported range less true range, after scaling."`
@@ -27,6 +28,7 @@ type LandmarkConfig struct {
 	RangeTilt        belief.Prior `param:"range_tilt" range:"-1,1" help:"How much longer ranges read to the left than to the right, as from a lens off its axis."`
 	DepthShare       belief.Prior `param:"depth_share" range:"-2,2" help:"1 where a camera reports depth along its axis as the range, 0 for a true range."`
 	HeightShare      belief.Prior `param:"height_share" range:"-2,2" help:"1 where a range includes the landmark's height, 0 where it is along the floor. Used where the message type does not say."`
+	HeightError      belief.Prior `param:"height_error" unit:"m²" range:"-1000,1000" help:"For ranges alone: what the map lacks of the square of the landmarks' height above the sensor. Left at its default, its sigma widens where the map gives no height."`
 	BearingOffset    belief.Prior `param:"bearing_offset" unit:"rad" range:"-3.2,3.2" help:"Reported bearing less true bearing, straight ahead."`
 	BearingStretch   belief.Prior `param:"bearing_stretch" range:"-1,1" help:"How much wider than true the bearings are, as from a wrong focal length."`
 	BearingCurvature belief.Prior `param:"bearing_curvature" unit:"1/rad" range:"-1,1" help:"Error of a bearing that grows with its square."`
@@ -41,10 +43,11 @@ func DefaultLandmarks() *LandmarkConfig {
 		Gate: 0.9999, ClutterDensity: 0.02,
 		RangeNoise: 0.25, RangeNoiseShare: 0.015, BearingNoise: 0.02, BearingNoiseAcross: 0.01, StatedNoiseScale: 1,
 		RangeWander: 0.015, RangeWanderShare: 0.007, BearingWander: 0.007, BearingWanderAcross: 0.008,
+		AnchorBias: 0.06, HeightError: belief.Prior{Sigma: defaultHeightSigma},
 		RangeScale: belief.Prior{Value: 1, Sigma: 0.05}, RangeOffset: belief.Prior{Sigma: 0.05}, RangeGrowth: belief.Prior{Sigma: 0.0015},
 		RangeTilt: belief.Prior{Sigma: 0.015}, DepthShare: belief.Prior{Sigma: 0.6}, HeightShare: belief.Prior{Value: 0.5, Sigma: 0.5},
-		BearingOffset: belief.Prior{Sigma: 0.03}, BearingStretch: belief.Prior{Sigma: 0.015}, BearingCurvature: belief.Prior{Sigma: 0.08},
-		MountErrorX: belief.Prior{Sigma: 0.015}, MountErrorY: belief.Prior{Sigma: 0.015}, TimeOffset: belief.Prior{Sigma: 0.06},
+		BearingOffset: belief.Prior{Sigma: 0.06}, BearingStretch: belief.Prior{Sigma: 0.015}, BearingCurvature: belief.Prior{Sigma: 0.08},
+		MountErrorX: belief.Prior{Sigma: 0.015}, MountErrorY: belief.Prior{Sigma: 0.015}, TimeOffset: belief.Prior{Sigma: 0.04},
 	}
 }
 

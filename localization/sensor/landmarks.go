@@ -20,8 +20,9 @@ type LandmarkSensor struct {
 	statedScale      noise.ID // of the variances that messages state
 	hasStated        bool
 
-	biases biasTable
-	lens   lensEvidence
+	biases  biasTable
+	anchors [maxAnchors]anchor
+	lens    lensEvidence
 }
 
 // axisNoise holds the noise levels of range, or of bearing. Each has a fixed part, and one that depends on the range.
@@ -74,6 +75,9 @@ func (s *LandmarkSensor) Measure(b *belief.Belief, o *Observation, target Target
 	if o.Range == RangeUnstated && sighting.HasRange && target.Z != o.Mount.Z && s.height == 0 {
 		s.height = b.AddCalibration(s.owner, &s.config.HeightShare)
 	}
+	if !sighting.HasBearing && o.Range != RangePlanar && s.heightError == 0 {
+		s.declareHeightError(b, target.Z)
+	}
 	model.landmarkStates, model.sighting, model.mount, model.target, model.h = s.landmarkStates, *sighting, o.Mount.Pose, target, 0
 	if o.Range != RangePlanar {
 		model.h = target.Z - o.Mount.Z
@@ -81,6 +85,10 @@ func (s *LandmarkSensor) Measure(b *belief.Belief, o *Observation, target Target
 	if o.Range != RangeUnstated || model.h == 0 {
 		model.height = 0
 	}
+	if model.anchorBias = (scaledBias{}); sighting.HasBearing || o.Range == RangePlanar {
+		model.heightError = 0
+	}
+	model.near = sighting.IsPoint() && model.h == 0 && sighting.Range < nearRange
 	m.begin(model, sighting.Rows(), t)
 
 	// Noise is sized by the predicted range where the pose is known: the measured one would favour sightings that fall short.
@@ -91,10 +99,18 @@ func (s *LandmarkSensor) Measure(b *belief.Belief, o *Observation, target Target
 			distance = min(max(distance, sighting.Range/2), 2*sighting.Range)
 		}
 	}
-	squared, surveyed := num.Square(max(distance, 0.1)), num.Square(target.Sigma)
+	if distance = max(distance, 0.1); model.near {
+		distance = max(sighting.Range, minRange)
+	}
+	squared, surveyed := num.Square(distance), num.Square(target.Sigma)
 	if sighting.HasRange {
 		s.setNoise(b, m, 0, &s.ranges, squared, sighting.RangeVariance, surveyed)
 		model.rangeBias = claim.bias(claim.rangeState, m, 0)
+	}
+	if !sighting.HasBearing && b.Calibrates() {
+		if model.anchorBias = (scaledBias{s.anchorState(o.Landmark), s.config.AnchorBias}); model.anchorBias.state == 0 {
+			m.Unmodelled[0] += num.Square(s.config.AnchorBias)
+		}
 	}
 	if row := m.H.Rows - 1; sighting.HasBearing {
 		s.setNoise(b, m, row, &s.bearings, 1/squared, sighting.BearingVariance, surveyed/squared)

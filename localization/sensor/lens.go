@@ -10,9 +10,8 @@ import (
 // widestCamera is the bearing, in rad, beyond which a sensor cannot be a camera that reports depth.
 const widestCamera = 1.2
 
-// lensless is the prior sigma of the terms that describe a lens, for a sensor that has none. With no optical axis to be off,
-// its bearing offset is only that of its mount, in rad.
-const lensless, scannerOffset = 0.005, 0.012
+// lensless is the prior sigma of the terms that describe a lens, for a sensor that has none.
+const lensless = 0.005
 
 // lensEvidence counts the sightings with range and bearing, and those of them beyond widestCamera.
 type lensEvidence struct {
@@ -41,7 +40,6 @@ func (s *LandmarkSensor) ruleOutLens(b *belief.Belief, sighting *Sighting) {
 	}
 	narrow(s.depth, c.DepthShare, usual.DepthShare, 0)
 	narrow(s.tilt, c.RangeTilt, usual.RangeTilt, lensless)
-	narrow(s.bearingOffset, c.BearingOffset, usual.BearingOffset, scannerOffset)
 	narrow(s.stretch, c.BearingStretch, usual.BearingStretch, lensless)
 	narrow(s.curvature, c.BearingCurvature, usual.BearingCurvature, lensless)
 }

@@ -27,9 +27,9 @@ type Target struct {
 
 // landmarkStates are the calibration states of a landmark sensor. Each is 0 until a sighting needs it.
 type landmarkStates struct {
-	mountX, mountY, timeOffset                           int
-	rangeScale, rangeOffset, depth, growth, tilt, height int
-	bearingOffset, stretch, curvature                    int
+	mountX, mountY, timeOffset                                        int
+	rangeScale, rangeOffset, depth, growth, tilt, height, heightError int
+	bearingOffset, stretch, curvature                                 int
 }
 
 // scaledBias is a Gauss-Markov state of unit variance, and the standard deviation that it stands for. State 0 is none.
@@ -41,8 +41,8 @@ type scaledBias struct {
 // rangeBearing is the model of a sighting, with the systematic errors that real sensors have. With r and b the true range
 // and bearing from the mount, b including bearingOffset, and h the landmark's height above the sensor:
 //
-//	reach   = r + height·(√(r² + h²) − r)
-//	range   = rangeScale·reach·(1 + depth·(cos b − 1) + tilt·sin b) + rangeOffset + growth·r² + bias
+//	reach   = r + height·(√(r² + h² + heightError) − r)
+//	range   = rangeScale·reach·(1 + depth·(cos b − 1) + tilt·sin b) + rangeOffset + growth·r² + bias + anchorBias
 //	bearing = b + stretch·sin b + curvature·2(1 − cos b) + bias
 //
 // A camera that reports depth along its axis as the range has depth = 1.
@@ -51,9 +51,10 @@ type rangeBearing struct {
 	sighting       Sighting
 	mount          geometry.Pose
 	target         Target
+	near           bool    // see predictNear
 	h              float64 // m; 0 for a range along the floor
 
-	rangeBias, bearingBias scaledBias
+	rangeBias, bearingBias, anchorBias scaledBias
 }
 
 func (m *rangeBearing) predict(base geometry.Pose, x []float64, byPose *[belief.PoseStates]mat3.Vector, H *ekf.Jacobian) (value mat3.Vector) {
@@ -63,6 +64,9 @@ func (m *rangeBearing) predict(base geometry.Pose, x []float64, byPose *[belief.
 	dx, dy := m.target.X-base.X-armX, m.target.Y-base.Y-armY
 	if m.target.State != 0 {
 		dx, dy = x[m.target.State]-base.X-armX, x[m.target.State+1]-base.Y-armY
+	}
+	if m.near {
+		return m.predictNear(base.Yaw, dx, dy, armX, armY, x, byPose, H)
 	}
 	r := max(num.Hypot(dx, dy), minRange)
 	b := math.Atan2(dy, dx) - base.Yaw - m.mount.Yaw
@@ -93,16 +97,25 @@ func (m *rangeBearing) predict(base geometry.Pose, x []float64, byPose *[belief.
 		byPose[belief.X][row], byPose[belief.Y][row], byPose[belief.Yaw][row] = -byX, -byY, byX*armY-byY*armX-byB[row]
 		byMount[0][row], byMount[1][row] = -byX*cos-byY*sin, byX*sin-byY*cos
 	}
-	if m.target.State != 0 {
-		H.Add(m.target.State, -byPose[belief.X][0], -byPose[belief.X][1], 0)
-		H.Add(m.target.State+1, -byPose[belief.Y][0], -byPose[belief.Y][1], 0)
-	}
+	m.target.addColumns(byPose, H)
 	return value
+}
+
+// addColumns appends the derivatives by the landmark's position, if that is estimated. They mirror those by the robot's.
+func (t *Target) addColumns(byPose *[belief.PoseStates]mat3.Vector, H *ekf.Jacobian) {
+	if t.State != 0 {
+		H.Add(t.State, -byPose[belief.X][0], -byPose[belief.X][1], 0)
+		H.Add(t.State+1, -byPose[belief.Y][0], -byPose[belief.Y][1], 0)
+	}
 }
 
 // predictRange returns the first row, and its derivatives by r and by b.
 func (m *rangeBearing) predictRange(x []float64, r, sinB, cosB float64, H *ekf.Jacobian) (value, byR, byB float64) {
-	scale, slant, height := x[m.rangeScale], num.Hypot(r, m.h), 1.0
+	scale, squared, height := x[m.rangeScale], r*r+m.h*m.h, 1.0
+	if m.heightError != 0 {
+		squared += x[m.heightError]
+	}
+	slant := math.Sqrt(max(squared, r*r/4))
 	if m.height != 0 {
 		height = x[m.height]
 	}
@@ -122,7 +135,10 @@ func (m *rangeBearing) predictRange(x []float64, r, sinB, cosB float64, H *ekf.J
 	if m.height != 0 {
 		H.Add(m.height, scale*lens*(slant-r), 0, 0)
 	}
-	return value + m.rangeBias.apply(x, 0, H), byR, byB
+	if m.heightError != 0 {
+		H.Add(m.heightError, scale*lens*height/(2*slant), 0, 0)
+	}
+	return value + m.rangeBias.apply(x, 0, H) + m.anchorBias.apply(x, 0, H), byR, byB
 }
 
 // apply returns what the bias adds to a row, and appends its column.

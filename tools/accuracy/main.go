@@ -49,11 +49,15 @@ func measureAll(folder string) ([]table, error) {
 	if err != nil {
 		return nil, err
 	}
+	spin, err := slipTable(folder)
+	if err != nil {
+		return nil, err
+	}
 	field, err := fieldTables(folder)
 	return append([]table{
 		results.headlineTable(textbook), results.textbookTable(textbook), settingsTable(textbook),
 		results.scoreTable(defaults), results.scoreTable(smoothed), results.variantTable(),
-		results.searchTable(noStart), results.searchTable(wrongStart),
+		results.searchTable(noStart), results.searchTable(wrongStart), spin,
 	}, field...), err
 }
 
@@ -62,6 +66,13 @@ func measureSome(folder string, pattern *regexp.Regexp) (tables []table, err err
 		if tables, err = fieldTables(folder); err != nil {
 			return nil, err
 		}
+	}
+	if pattern.MatchString("wheel spin") {
+		spin, err := slipTable(folder)
+		if err != nil {
+			return nil, err
+		}
+		tables = append(tables, spin)
 	}
 	var chosen []*variant
 	for _, v := range variants {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"landmark_ekf/internal/node"
@@ -36,12 +37,16 @@ func (r recording) name() string { return filepath.Base(r.folder) }
 
 func (r recording) bag() string { return filepath.Join(r.folder, "bag") }
 
+// robotFacts are given like a mount. The truth of woods is in a frame that is turned from the direction of travel.
+var robotFacts = map[string][]string{"woods": {"sensors.odom.slip_angle:=-0.08"}}
+
 // setup returns the set-up with the recording's map and start, and these further arguments of -p.
 func (r recording) setup(parameters ...string) (node.Setup, error) {
 	start, err := os.ReadFile(filepath.Join(r.folder, "start.json"))
 	if err != nil {
 		return node.Setup{}, err
 	}
+	parameters = slices.Concat(robotFacts[filepath.Base(r.folder)], parameters)
 	return load(append([]string{"landmark_map:=" + filepath.Join(r.folder, "landmarks.csv"), "initial_pose:=" + string(start)}, parameters...)...)
 }
 

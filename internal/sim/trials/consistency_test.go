@@ -1,6 +1,9 @@
 package trials
 
 import (
+	"fmt"
+	"math"
+	"math/rand/v2"
 	"testing"
 
 	"landmark_ekf/internal/sim"
@@ -49,5 +52,89 @@ detectors: [{rate: 1, max_range: 20, range_noise: 0.1, bearing_noise: 0.03}]`)
 		}
 		chiSquare("NEES", nees, 3*runs)
 		chiSquare("NIS", nis, rows)
+	}
+}
+
+// drawnRobot returns a robot with a camera, whose calibration, mount, map and start err as the defaults expect, and that wrong start.
+// Each sensor's noise is within a factor of three of the ordinary. Every other robot has an IMU.
+func drawnRobot(seed uint64) (s sim.Scenario, startError localization.Pose) {
+	random := rand.New(rand.NewPCG(seed, 0))
+	draw := func(p localization.Prior) float64 { return p.Value + p.Sigma*random.NormFloat64() }
+	noisiness := func() float64 { return math.Pow(3, 2*random.Float64()-1) }
+	config, wheels, gyro, lens := localization.DefaultConfig(), localization.DefaultOdometry(), localization.DefaultIMU(), localization.DefaultLandmarks()
+
+	s = sim.DefaultScenario()
+	s.Seed, s.Duration, s.Step = seed, 60, 0.05
+	s.Drive.Wander = &sim.Area{Min: sim.Point{X: -4, Y: -4}, Max: sim.Point{X: 4, Y: 4}}
+	s.Landmarks = sim.Landmarks{Scatter: 36, Area: sim.Area{Min: sim.Point{X: -8, Y: -8}, Max: sim.Point{X: 8, Y: 8}}, SurveyError: config.MapSigma}
+
+	o, noise := sim.DefaultOdometry(), noisiness()
+	o.DistanceNoise, o.HeadingNoise, o.TurnNoise = noise*o.DistanceNoise, noise*o.HeadingNoise, noise*o.TurnNoise
+	o.SpeedScale, o.TurnScale, o.Curvature = draw(wheels.SpeedScale), draw(wheels.TurnScale), draw(wheels.Curvature)
+	o.SlipAngle, o.TimeOffset = draw(wheels.SlipAngle), -draw(wheels.Lead)
+	s.Odometry = o
+
+	u := sim.DefaultIMU()
+	u.Rate, u.GyroNoise = 20, noisiness()*u.GyroNoise
+	u.GyroBias, u.GyroScale, u.AccelerationBias = draw(gyro.GyroBias), 1/draw(gyro.GyroScale), draw(gyro.AccelerationBias)
+	if seed%2 == 1 {
+		s.IMU = u
+	}
+
+	d, noise := sim.DefaultDetector(), noisiness()
+	d.FieldOfView, d.RangeNoise, d.BearingNoise = 1.4, noise*d.RangeNoise, noise*d.BearingNoise
+	d.RangeDrift, d.BearingDrift, d.DriftTime, d.DriftDistance = lens.RangeWander, lens.BearingWander, 5, 0.5
+	d.RangeScale, d.RangeOffset, d.BearingScale = draw(lens.RangeScale), draw(lens.RangeOffset), 1+draw(lens.BearingStretch)
+	d.MountError = sim.Pose{X: draw(lens.MountErrorX), Y: draw(lens.MountErrorY), Yaw: -draw(lens.BearingOffset)}
+	if d.TimeOffset, d.Latency = draw(lens.TimeOffset), 0.1; draw(lens.DepthShare) > 0.5 {
+		d.RangeIs = sim.Depth
+	}
+	s.Detectors = []sim.Detector{d}
+	position := localization.Prior{Sigma: config.InitialSigmaXY}
+	return s, localization.Pose{X: draw(position), Y: draw(position), Yaw: draw(localization.Prior{Sigma: config.InitialSigmaYaw})}
+}
+
+// Told nothing, with calibration and noise learning on, the filter must still be neither too sure nor too cautious.
+func TestTheCovarianceIsTrueUnderDefaults(t *testing.T) {
+	t.Parallel()
+	const runs = 300
+	// The filter allows for some errors that these robots lack, so its variance may be up to twice the true one.
+	const leastShare = 0.5
+	// One pose from each run at each instant, so that they are independent: while it learns, and when it has.
+	instants := []float64{10, 59}
+	sums := make([]struct{ position, heading, outside float64 }, len(instants))
+	gate := kalman.ChiSquareGate(0.999, 3)
+	for seed := range uint64(runs) {
+		scenario, startError := drawnRobot(seed)
+		next := 0
+		run(t, scenario, sim.Trial{
+			Configure: func(config *localization.Config) { *config.InitialPose = config.InitialPose.Compose(startError) },
+			Each: func(step sim.Step) {
+				if next == len(instants) || step.Seconds < instants[next] {
+					return
+				}
+				if !step.Estimate.State.HasPose() {
+					t.Errorf("robot %d is %v at %.0f s", seed, step.Estimate.State, step.Seconds)
+				} else {
+					sum, miss := &sums[next], step.Miss()
+					c, x, y := step.Estimate.Covariance, step.Estimate.Pose.X-step.Truth.X, step.Estimate.Pose.Y-step.Truth.Y
+					sum.position += (c[1][1]*x*x - 2*c[0][1]*x*y + c[0][0]*y*y) / (c[0][0]*c[1][1] - c[0][1]*c[0][1])
+					if sum.heading += miss.Heading * miss.Heading / c[2][2]; miss.NEES > gate {
+						sum.outside++
+					}
+				}
+				next++
+			},
+		})
+	}
+	for i, sum := range sums {
+		bound := func(what string, total float64, dof int) {
+			n := float64(dof)
+			what = fmt.Sprintf("at %.0f s: NEES of %s for each degree of freedom", instants[i], what)
+			within(t, what, total/n, leastShare*kalman.ChiSquareGate(0.001, dof)/n, kalman.ChiSquareGate(0.999, dof)/n)
+		}
+		bound("position", sum.position, 2*runs)
+		bound("heading", sum.heading, runs)
+		within(t, "poses outside their 99.9 % ellipsoid", sum.outside, 0, 3) // four would happen once in 3,800
 	}
 }

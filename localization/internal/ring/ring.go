@@ -37,3 +37,11 @@ func (q *Queue[T]) Insert(i int) *T {
 	}
 	return q.At(i)
 }
+
+// Delete removes item i. It takes time in proportion to i.
+func (q *Queue[T]) Delete(i int) {
+	for ; i > 0; i-- {
+		*q.At(i), *q.At(i - 1) = *q.At(i - 1), *q.At(i)
+	}
+	q.DropFirst()
+}

@@ -1,0 +1,229 @@
+package integrity
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"time"
+
+	"landmark_ekf/localization/belief"
+	"landmark_ekf/localization/filter"
+	"landmark_ekf/localization/internal/mat3"
+	"landmark_ekf/localization/motion"
+	"landmark_ekf/localization/relocalization"
+	"landmark_ekf/localization/sensor"
+)
+
+// The hypothesis that the robot is anywhere gives every observation the uniform density. A search finds its modes.
+
+const (
+	// Beyond these odds of being anywhere, observations are kept and searched; the robot is lost; and no pose is patched up any more.
+	doubtful, lostOdds, hopeless = 1e-3, 0.2, 1e6
+	// maxOdds lets a pose that was given up come back, after some landmarks have borne it out.
+	maxOdds = 1e9
+
+	searchInterval = 200 * time.Millisecond
+	// observationLife is how long an observation counts against a pose that is still held.
+	observationLife = 8 * time.Second
+	// samePose is the NIS, with 3 degrees of freedom, up to which a pose that was found is that of a hypothesis: 99.7 %.
+	samePose = 14
+	// maxMatchEvidence bounds the log likelihood ratio of a match without an id. Among many sightings, some match by chance.
+	maxMatchEvidence = 2.5
+	// persistent is how often a thing without an id must be seen in one place to be more than clutter.
+	persistent = 3
+)
+
+// evidence is the log likelihood ratio of the current reading, for the hypothesis against being anywhere.
+// A robot that is anywhere could still predict what repeats, so only what is new speaks for a pose that is in doubt.
+func (h *hypothesis) evidence(unmappedShare float64, leader *hypothesis) (sum float64) {
+	matched := h.matchedShare()
+	for i := range h.scores {
+		switch o := &h.scores[i]; {
+		case !o.counts || o.heading:
+		case o.anonymous && o.inPlace == 0:
+			if leader.scores[i].unmapped {
+				sum += math.Log(unmappedShare)
+			}
+		default:
+			ratio := math.Log(o.density(o.uniform) / o.uniform)
+			if o.anonymous {
+				ratio = min(ratio, maxMatchEvidence) * matched
+			}
+			if ratio > 0 && (h.supervisor.anywhere != nil || o.anonymous) {
+				ratio *= o.novelty
+			}
+			sum += ratio
+		}
+	}
+	return sum
+}
+
+// matchedShare is the share of the current reading's observations that were fused.
+func (h *hypothesis) matchedShare() float64 {
+	fused := 0.0
+	for i := range h.scores {
+		if h.scores[i].fused {
+			fused++
+		}
+	}
+	return fused / float64(len(h.scores))
+}
+
+func (s *Supervisor) weighAnywhere(c *filter.Correction) {
+	if s.shared.IncompleteMap || !s.Filter().Config().Global() {
+		return
+	}
+	likelihood, total := 0.0, 0.0
+	for _, h := range s.hypotheses {
+		likelihood += h.weight * math.Exp(min(h.evidence(s.sensors[c.Sensor].unmappedShare, s.leader()), 100))
+		total += h.weight
+	}
+	s.anywhereOdds = min(max(s.anywhereOdds, kidnapRate*max(s.leader().interval, 0.5))*total/likelihood, maxOdds)
+}
+
+// mayBeAliased reports whether the sightings without ids that have just placed the robot might as well be of another place.
+// However well they fit, a place that looks the same fits them as well, so only the prior density of the pose speaks for it.
+// Odds are those of being anywhere before the reading.
+func (s *Supervisor) mayBeAliased(odds float64) bool {
+	best := s.hypotheses[0]
+	for _, h := range s.hypotheses {
+		if h.weight > best.weight {
+			best = h
+		}
+	}
+	anonymous := slices.ContainsFunc(best.scores, func(o score) bool { return o.anonymous && o.fused })
+	if !anonymous || s.shared.IncompleteMap || best.prior.weight > 0.5 && odds < doubtful {
+		return false
+	}
+	nis, logDeterminant := separation(best.filter.Belief.Pose(), best.prior.pose, &best.prior.covariance, &mat3.Matrix{})
+	density := math.Exp(-(nis + logDeterminant + belief.PoseStates*math.Log(2*math.Pi)) / 2)
+	return odds*aliasDensity > lostOdds*best.prior.weight*density
+}
+
+// odds are those of being anywhere. A given pose that had to be patched up has paid for that.
+func (s *Supervisor) odds() float64 {
+	if leader := s.leader(); leader.located && !leader.verified {
+		return s.anywhereOdds / leader.patched
+	}
+	return s.anywhereOdds
+}
+
+// doubts reports whether the pose may be wrong in a way that only a search could mend.
+func (s *Supervisor) doubts(leader *hypothesis) bool {
+	if s.shared.IncompleteMap || !leader.filter.Config().Global() {
+		return false
+	}
+	ambiguous := len(leader.scores) > 0 && leader.state(leader.filter.Time()) != Tracking
+	return s.anywhereOdds > doubtful || s.aliased || !leader.verified || leader.slipping() || leader.vague || ambiguous
+}
+
+// beginDoubt makes the hypothesis of being anywhere, from one that has learnt nothing from the cause of the doubt.
+func (s *Supervisor) beginDoubt(from *hypothesis) {
+	s.anywhere = s.copyOf(from)
+	s.anywhere.explanation, s.doubtSince = explanation{}, from.correctedAt
+}
+
+// observe keeps a hypothesis's latest observation for the search: any while the pose is in doubt, else one that it
+// does not explain. The filter that will be searched gives it, so that it has that filter's calibration.
+func (s *Supervisor) observe(h *hypothesis, o *sensor.Observation, t *motion.Timing) {
+	leader := s.leader()
+	if h != cmp.Or(s.anywhere, leader) || !h.scores[len(h.scores)-1].counts {
+		return
+	}
+	score := &leader.scores[len(h.scores)-1]
+	switch {
+	case score.heading && leader.located: // the search is to check a compass
+	case score.faulty > 0.5 && !s.lost && leader.source(o.Sensor, o.Landmark).suspect():
+	case h == s.anywhere || !score.fused:
+		seen := s.window.Add(&h.filter, o, t)
+		score.unmapped = score.anonymous && score.inPlace == 0 && seen == persistent
+	}
+}
+
+// considerElsewhere searches the map while the pose is in doubt, and adds what it finds as a hypothesis.
+func (s *Supervisor) considerElsewhere() {
+	leader, now := s.leader(), s.Filter().Time()
+	if len(s.hypotheses) > 0 && !s.doubts(leader) {
+		if s.anywhere != nil {
+			s.dropAnywhere()
+		}
+		s.window.DropStale(&leader.filter, observationLife)
+		return
+	}
+	if s.anywhere == nil {
+		s.beginDoubt(leader)
+	}
+	if now < s.nextSearch {
+		return
+	}
+	life := time.Duration(math.MaxInt64)
+	if !s.lost && leader.verified && !leader.headingUnknown() {
+		life = observationLife
+	}
+	s.window.DropStale(&s.anywhere.filter, life)
+	found := s.shared.search.Run(&s.anywhere.filter, &s.window)
+	// A costly search is repeated less often, so that searching takes a small share of the time on any map.
+	effort := time.Duration(found.Work) * time.Microsecond
+	s.why, s.nextSearch = found.Finding, now.Add(max(searchInterval, 5*effort, min(40*effort, 2*time.Second)))
+	switch found.Finding {
+	case relocalization.Unique:
+		s.addFound(&found)
+	case relocalization.Several: // whichever of those places a hypothesis drifts to, it will fit
+		s.aliased = s.aliased || s.lost && found.Anonymous
+	case relocalization.Contradictory: // the oldest may be from before the robot was moved
+		s.window.DropOldest()
+	}
+}
+
+// addFound makes a hypothesis of a pose that was found. It takes the weight of being anywhere, and that of the
+// hypotheses which it agrees with and which could not have found it themselves.
+func (s *Supervisor) addFound(found *relocalization.Result) {
+	weight, agrees := max(s.odds(), kidnapRate), false
+	if s.leader().correctedAt < s.Filter().Time() { // the leader explains nothing, so this may be the slip that it missed
+		weight = max(weight, slipMax)
+	}
+	if !s.leader().verified {
+		weight = max(weight, wrongStart)
+	}
+	if s.aliased {
+		weight = max(weight, 1)
+	}
+	for _, h := range s.hypotheses {
+		P := h.filter.Belief.PoseCovariance()
+		if nis, _ := separation(found.Pose, h.filter.Belief.Pose(), &found.Covariance, &P); !(nis < samePose) || h.weight < minParent {
+			continue
+		}
+		blurred := h.state(h.filter.Time()) != Tracking && 4*(found.Covariance[0][0]+found.Covariance[1][1]) < P[0][0]+P[1][1]
+		if agrees = true; h.vague || h.slipping() && h.headingUnknown() || blurred || !h.verified && h.fault.kind != noFault {
+			weight, h.weight = weight+h.weight, 0
+		} else if !h.slipping() {
+			h.weight, h.verified = h.weight+s.anywhereOdds, true
+			s.anywhereOdds, s.aliased = 0, false
+			s.normalize()
+			return
+		}
+	}
+	if found.Weak && !agrees && len(s.hypotheses) > 0 && s.anywhereOdds < hopeless { // a small pattern occurs by chance
+		s.why = relocalization.TooFew
+		return
+	}
+	if s.shared.Found != nil {
+		s.shared.Found(&s.anywhere.filter, *found)
+	}
+	h, was := s.copyOf(s.anywhere), s.leader()
+	s.shared.search.Adopt(&h.filter, found)
+	h.place()
+	h.weight, h.confirmed, h.verified, h.fault = weight, true, !found.UsedHeading, was.fault
+	if h.fault.kind == noFault && was.located && !agrees {
+		h.fault = fault{kind: elsewhereFault, since: s.doubtSince, pose: was.filter.Belief.Pose(), reckoned: was.filter.Motion.Reckoning().Pose}
+	}
+	if !was.verified && h.fault.kind != noFault { // what passed for a slip was a wrong start
+		h.fault.kind = elsewhereFault
+	}
+	h.measureFault()
+	s.hypotheses, s.anywhereOdds, s.aliased = append(s.hypotheses, h), 0, false
+	s.normalize()
+	if s.leader() == h {
+		s.window.Clear()
+	}
+}

@@ -1,0 +1,121 @@
+package integrity
+
+import (
+	"landmark_ekf/localization/belief"
+	"landmark_ekf/localization/filter"
+	"landmark_ekf/localization/internal/mat3"
+	"landmark_ekf/localization/internal/num"
+	"landmark_ekf/localization/motion"
+)
+
+// The hypotheses that are made from others.
+
+// minParent is the least weight of a hypothesis that others are made from.
+const minParent = 1e-3
+
+// A match has settled the pose if its variance was so many times larger before, and its error could be more than harmless, in m.
+const settled, harmless = 1.5, 0.3
+
+// tailReadings is for how many readings after a stretch of dead reckoning a surprise teaches nothing.
+const tailReadings = 4
+
+// spawn adds a copy of a hypothesis, with a share of its weight.
+func (s *Supervisor) spawn(parent *hypothesis, prior float64) *hypothesis {
+	h := s.copyOf(parent)
+	h.weight, h.surprise = parent.weight*prior, 0
+	s.hypotheses = append(s.hypotheses, h)
+	return h
+}
+
+// explainSurprise adds the hypotheses that the robot did not move as predicted, and gives them the reading.
+// The parent is the surprised one as it was before that reading.
+func (s *Supervisor) explainSurprise(parent *hypothesis, c *filter.Correction) {
+	if s.shared.SlipsKnown || parent.weight < minParent || parent.severity == 1 || s.anywhereOdds > 1 {
+		return
+	}
+	since := parent.correctedAt
+	if parent.surprise > 0 {
+		since = min(since, parent.surpriseSince)
+	}
+	unseen := max(c.Stamp.SecondsSince(since), 0.1)
+
+	s.spawnTail(parent, unseen, c.IsFix && !c.Fix.HasPosition).correct(c, nil)
+	if c.IsFix && c.Fix.HasPosition {
+		h := s.spawn(parent, min(stepRate*unseen, tailShare))
+		h.filter.FixSensor(c.Sensor).StepBias(&h.filter.Belief, stepVariance)
+		h.correct(c, nil)
+	}
+
+	if parent.confirmed { // a given pose that does not fit was wrong from the start
+		s.explainSlip(parent, c, since, unseen)
+	}
+}
+
+// explainMatches adds the hypothesis that one or two sightings without ids were clutter, where they have settled a vague pose.
+// The parent is h as it was before them.
+func (s *Supervisor) explainMatches(parent, h *hypothesis) {
+	matches := 0
+	for i := range h.scores {
+		if o := &h.scores[i]; o.fused && !o.anonymous {
+			return
+		} else if o.fused {
+			matches++
+		}
+	}
+	if matches == 0 || matches > 2 || parent.weight < minParent || parent.filter.Belief.PositionVariance() < max(settled*h.filter.Belief.PositionVariance(), harmless*harmless) {
+		return
+	}
+	ignoring := s.spawn(parent, 1)
+	ignoring.scores, ignoring.prior = append(ignoring.scores, h.scores...), h.prior
+	for i := range ignoring.scores {
+		ignoring.scores[i].inPlace, ignoring.scores[i].fused = 0, false
+	}
+}
+
+// spawnTail adds the hypothesis that the pose was further off than its covariance said, after so many seconds uncorrected.
+func (s *Supervisor) spawnTail(parent *hypothesis, unseen float64, headingOnly bool) *hypothesis {
+	tail := tailShare * min(unseen/tailTime, 1)
+	if !parent.confirmed {
+		tail = 2 * tailShare
+	}
+	h := s.spawn(parent, tail)
+	P := h.filter.Belief.PoseCovariance()
+	if yaw := P[belief.Yaw]; headingOnly { // it says nothing of the part of the position that does not depend on it
+		P = mat3.Matrix{}
+		P.AddOuter(1/yaw[belief.Yaw], yaw)
+	}
+	for i := range P {
+		P[i] = mat3.Vector(P[i]).Times(tailVariance - 1)
+	}
+	h.filter.AddPoseNoise(&P)
+	h.holdFor, h.patched = tailReadings, h.patched*tail
+	return h
+}
+
+// explainContradictions adds, for motion sensors that have begun to contradict each other, the hypotheses that one is faulty.
+// It reports whether it added any.
+func (s *Supervisor) explainContradictions() (added bool) {
+	for _, h := range s.hypotheses {
+		c, ok := h.filter.Motion.Contradiction()
+		switch {
+		case !ok || h.weight < minParent:
+		case !c.Gyro:
+			s.setAside(h, c.Second, &c, 0.5)
+			s.setAside(h, c.First, &c, 0.5)
+			h.weight, added = h.weight*bothRight, true
+		case h.filter.Config().Global(): // else nothing could ever decide
+			s.setAside(h, c.Second, &c, gyroFault)
+			added = true
+		}
+	}
+	return added
+}
+
+// setAside adds the hypothesis that a motion sensor is faulty. The parent may already have followed it by their difference.
+func (s *Supervisor) setAside(parent *hypothesis, sensor int, c *motion.Contradiction, prior float64) {
+	h := s.spawn(parent, prior)
+	h.filter.Motion.SetAside(sensor)
+	shift := num.Square(c.Difference[motion.Forward]) + num.Square(c.Difference[motion.Sideways])
+	h.filter.AddPoseNoise(mat3.Diagonal(shift, shift, num.Square(c.Difference[motion.Turn])))
+	h.filter.Motion.RestartNoiseLearning(&h.filter.Belief)
+}

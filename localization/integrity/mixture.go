@@ -1,0 +1,93 @@
+package integrity
+
+import (
+	"math"
+
+	"landmark_ekf/localization/filter"
+	"landmark_ekf/localization/geometry"
+	"landmark_ekf/localization/internal/mat3"
+	"landmark_ekf/localization/kalman"
+)
+
+const (
+	// A Gaussian with the moments of a mixture holds a second mode inside its 99.9 % ellipsoid only if that has a weight of 6 %.
+	// So in the covariance a hypothesis counts coverBoost times, up to coverWeight.
+	coverBoost, coverWeight = 25, 0.1
+	// minPublished is the weight below which a hypothesis makes no difference.
+	minPublished = 2e-4
+
+	// Likely hypotheses that are farther apart than this, in m and in NIS, leave no pose to drive on.
+	splitWeight, splitDistance, splitNIS = 0.1, 3.0, 100
+)
+
+// State returns how far the pose can be trusted at an instant.
+func (s *Supervisor) State(now geometry.Time) State {
+	switch {
+	case !s.hadPose:
+		return Waiting
+	case s.lost:
+		return Lost
+	}
+	return s.hypotheses[0].state(now)
+}
+
+// split reports whether likely hypotheses lie far apart.
+func (s *Supervisor) split() bool {
+	leader := &s.Filter().Belief
+	for _, h := range s.hypotheses[1:] {
+		if b := &h.filter.Belief; h.weight > splitWeight && geometry.Distance(b.Pose(), leader.Pose()) > splitDistance {
+			own, other := leader.PoseCovariance(), b.PoseCovariance()
+			if nis, _ := separation(b.Pose(), leader.Pose(), &own, &other); nis > splitNIS {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// Pose gives the mean of the mixture at an instant, and a covariance that covers each hypothesis.
+// Ahead is the leader's extrapolation to that instant.
+func (s *Supervisor) Pose(stamp geometry.Time, ahead *filter.Extrapolation, pose *geometry.Pose, covariance *geometry.Covariance) {
+	if s.leader().pose(stamp, ahead, pose, covariance); len(s.hypotheses) > 1 && s.hypotheses[1].weight > minPublished {
+		s.mix(stamp, pose, covariance)
+	}
+}
+
+func (h *hypothesis) pose(stamp geometry.Time, ahead *filter.Extrapolation, pose *geometry.Pose, covariance *geometry.Covariance) {
+	if h.filter.Pose(ahead, pose, covariance); h.slipping() {
+		for r, row := range h.slipNoise(math.Abs(stamp.SecondsSince(h.filter.Time()))) {
+			covariance[r] = mat3.Vector(covariance[r]).Plus(row)
+		}
+	}
+}
+
+// mix takes the leader's pose and covariance.
+func (s *Supervisor) mix(stamp geometry.Time, pose *geometry.Pose, covariance *geometry.Covariance) {
+	var offsets [maxHypotheses]mat3.Vector // from the leader
+	covariances := [maxHypotheses]geometry.Covariance{*covariance}
+	var mean mat3.Vector
+	count := 1
+	for ; count < len(s.hypotheses) && s.hypotheses[count].weight > minPublished; count++ {
+		var ahead filter.Extrapolation
+		var own geometry.Pose
+		h := s.hypotheses[count]
+		h.filter.Extrapolate(stamp, &ahead)
+		h.pose(stamp, &ahead, &own, &covariances[count])
+		offsets[count] = geometry.Difference(own, *pose)
+		mean = mean.Plus(offsets[count].Times(h.weight))
+	}
+	var sum mat3.Matrix
+	total := 0.0
+	for i, h := range s.hypotheses[:count] {
+		sum.AddOuter(max(h.weight, min(coverBoost*h.weight, coverWeight)), offsets[i].Minus(mean))
+		for r := range sum {
+			sum[r] = mat3.Vector(sum[r]).Plus(mat3.Vector(covariances[i][r]).Times(h.weight))
+		}
+		total += h.weight
+	}
+	for r := range sum {
+		covariance[r] = mat3.Vector(sum[r]).Times(1 / total)
+		covariance[r][r] *= 1 + 1e-9 // far modes must not round it into a singular matrix
+	}
+	*pose = geometry.Pose{X: pose.X + mean[0], Y: pose.Y + mean[1], Yaw: kalman.WrapAngle(pose.Yaw + mean[2])}
+}

@@ -1,0 +1,83 @@
+package integrity
+
+import (
+	"math"
+	"slices"
+
+	"landmark_ekf/localization/belief"
+	"landmark_ekf/localization/filter"
+	"landmark_ekf/localization/geometry"
+	"landmark_ekf/localization/internal/mat3"
+	"landmark_ekf/localization/internal/num"
+	"landmark_ekf/localization/reading"
+)
+
+// explainSlip adds the hypotheses that the robot has slipped or been pushed since an instant, so many seconds ago, and still is.
+func (s *Supervisor) explainSlip(parent *hypothesis, c *filter.Correction, since geometry.Time, unseen float64) {
+	for _, severity := range [...]float64{1, mildSlip} {
+		prior := min(slipRate*unseen, slipMax)
+		if slices.ContainsFunc(s.hypotheses, func(h *hypothesis) bool { return h.severity == severity && h.weight > parent.weight*prior }) {
+			continue
+		}
+		h := s.spawn(parent, prior)
+		h.severity, h.patched = severity, h.patched*prior
+		h.beginFault(slipFault, since)
+		// Unseen, the wheels may have spun for any part of the way.
+		way := geometry.Pose{Yaw: h.filter.Belief.Pose().Yaw}.Compose(h.filter.Motion.Reckoning().Pose.Between(h.corrected.Pose))
+		var Q mat3.Matrix
+		Q.AddOuter(num.Square(wayShare), mat3.Vector{way.X, way.Y})
+		h.filter.AddPoseNoise(&Q)
+		h.addSlip(min(unseen, 1/slipEndRate))
+		h.correct(c, nil)
+	}
+}
+
+// slipNoise returns the process noise of so many seconds of slipping.
+func (h *hypothesis) slipNoise(seconds float64) mat3.Matrix {
+	m, seconds := &h.filter.Motion, seconds*h.severity*h.severity
+	speed, turning := m.Rates()
+	yaw, along := num.Hypot(slipYawNoise, slipShare*turning), slipShare*speed
+	if m.HasGyro() {
+		yaw = feltTurn * slipYawNoise
+	}
+	Q := *mat3.Diagonal(num.Square(slipNoise)*seconds, num.Square(slipNoise)*seconds, yaw*yaw*seconds)
+	sin, cos := math.Sincos(h.filter.Belief.Value(belief.Yaw))
+	if Q.AddOuter(along*along*seconds, mat3.Vector{cos, sin}); h.headingUnknown() {
+		Q.AddOuter(along*along*seconds, mat3.Vector{-sin, cos})
+	}
+	return Q
+}
+
+// addSlip adds that noise. A robot that slips does not move the way that it faces, so its track says nothing of its heading.
+func (h *hypothesis) addSlip(seconds float64) {
+	Q, b := h.slipNoise(seconds), &h.filter.Belief
+	h.filter.AddPoseNoise(&Q)
+	variance := b.Variance(belief.Yaw)
+	if h.headingUnknown() { // a linear filter would settle on any heading, so only a search may give one
+		variance = math.Pi * math.Pi / 3
+	}
+	b.Reset(belief.Yaw, b.Value(belief.Yaw), variance)
+}
+
+// spreadSlip adds a known slip's share of noise, for a step of span seconds up to an instant.
+func (h *hypothesis) spreadSlip(slip *reading.Event, to geometry.Time, span float64) {
+	if to > slip.Since && to <= slip.Stamp {
+		share := span / slip.Stamp.SecondsSince(slip.Since)
+		h.filter.AddPoseNoise(mat3.Diagonal(share*num.Square(slip.Distance), share*num.Square(slip.Distance), share*num.Square(slip.Turn)))
+	}
+}
+
+func (h *hypothesis) headingUnknown() bool {
+	return h.filter.Belief.Variance(belief.Yaw) > num.Square(filter.MaxLinearYaw)
+}
+
+// endSlips splits each likely slip into one that goes on, and one that has ended with this reading.
+func (s *Supervisor) endSlips() {
+	for _, h := range s.hypotheses {
+		if h.slipping() && h.weight > minParent && !h.headingUnknown() {
+			ended := 1 - math.Exp(-slipEndRate*min(h.interval, 1))
+			s.spawn(h, ended).severity = 0
+			h.weight *= 1 - ended
+		}
+	}
+}
