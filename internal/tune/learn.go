@@ -101,6 +101,8 @@ func (t *tuner) conclude(p params.Parameter, h *history) (change Change, taught 
 	sigma = min(max(sigma, leastDoubt*doubt.Default.Double), given.Sigma)
 	if slices.Contains(changesAtPowerUp, h.last.Name) {
 		sigma = given.Sigma
+	} else if h.last.Sigma == 0 { // the drive has ruled it out, as it does a lens's terms for a laser
+		sigma = 0
 	}
 	taught = given.Sigma > 0 && (sigma < 0.9*given.Sigma || math.Abs(h.last.Value-given.Value) > min(h.last.Sigma, given.Sigma))
 	return Change{Name: p.Name, Value: toResolution(h.last.Value, min(sigma, h.last.Sigma)), Sigma: significant(sigma, 2)}, taught

@@ -107,11 +107,19 @@ func TestLearnsASimulatedRobot(t *testing.T) {
 		t.Error("the gyro's bias was trusted to survive a power cycle")
 	}
 
-	scenario.Seed, scenario.Duration, scenario.Drive.Moves[0].For = 2, 40, 0
-	_, another, track := simulate(t, scenario)
-	before, after := score(given, another, track), score(result.Set, another, track)
-	if after.Position > 0.9*before.Position || after.In95 < 0.88 {
-		t.Errorf("on another drive: %+v, then %+v", before, after)
+	var before, after float64
+	scenario.Duration, scenario.Drive.Moves[0].For = 40, 0
+	for range 8 { // the gain on one drive is mostly chance
+		scenario.Seed++
+		_, another, track := simulate(t, scenario)
+		tuned := score(result.Set, another, track)
+		if tuned.In95 < 0.88 {
+			t.Errorf("on drive %d: %+v", scenario.Seed, tuned)
+		}
+		before, after = before+score(given, another, track).Position, after+tuned.Position
+	}
+	if after > 0.9*before {
+		t.Errorf("the errors of other drives add up to %g m, and with tuning to %g m", before, after)
 	}
 
 	if again := run(t, result.Set, drive); len(again.Changes) > 0 {
