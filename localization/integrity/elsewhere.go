@@ -91,6 +91,9 @@ func (s *Supervisor) mayBeAliased(odds float64) bool {
 			best = h
 		}
 	}
+	if !s.leader().verified { // a chance match or two say little for a given pose
+		odds = max(odds, wrongStart)
+	}
 	anonymous := slices.ContainsFunc(best.scores, func(o score) bool { return o.anonymous && o.fused })
 	if !anonymous || s.shared.IncompleteMap || best.prior.weight > 0.5 && odds < doubtful {
 		return false
@@ -194,7 +197,8 @@ func (s *Supervisor) addFound(found *relocalization.Result) {
 			continue
 		}
 		blurred := h.state(h.filter.Time()) != Tracking && 4*(found.Covariance[0][0]+found.Covariance[1][1]) < P[0][0]+P[1][1]
-		if agrees = true; h.vague || h.slipping() && h.headingUnknown() || blurred || !h.verified && h.fault.kind != noFault {
+		bent := (!h.verified || s.lost) && (h.patched < 1 || h != s.leader()) // a wrong start may have bent its calibration
+		if agrees = true; h.vague || h.slipping() && h.headingUnknown() || blurred || bent {
 			weight, h.weight = weight+h.weight, 0
 		} else if !h.slipping() {
 			h.weight, h.verified = h.weight+s.anywhereOdds, true
