@@ -22,7 +22,7 @@ type Config struct {
 	LengthUnit string  `param:"length_unit" choices:"m,cm,mm" help:"Unit of the sightings' ranges and positions."`
 	AngleUnit  string  `param:"angle_unit" choices:"rad,deg" help:"Unit of bearings, or of the gyro's angles."`
 	Clockwise  bool    `param:"clockwise" help:"Bearings, headings, or the gyro's yaw rate, grow to the right."`
-	MaxRange   float64 `param:"max_range" unit:"m" range:"0,100000" help:"Leave out sightings from farther away. 0: no limit."`
+	MaxRange   float64 `param:"max_range" unit:"m" range:"0,100000" infinite:"true" help:"Leave out sightings from farther away. 0: no limit."`
 	OnlyFrame  string  `param:"only_frame" help:"Read only the sightings in this frame, where cameras share a topic."`
 	IDPrefix   string  `param:"id_prefix" help:"Text before the id in a tag's frame or name. Empty: those of apriltag_ros and aruco_opencv."`
 	IgnoreIDs  bool    `param:"ignore_ids" help:"Match sightings to the map by position alone."`

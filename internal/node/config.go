@@ -18,8 +18,8 @@ type Config struct {
 	PublishOdomTF      bool    `param:"publish_odom_tf" help:"Publish the transform from the odometry frame to the base. Most base drivers do that themselves."`
 	TransformTolerance float64 `param:"transform_tolerance" unit:"s" range:"0,10" help:"How far the map transform is post-dated, so that lookups at the present time succeed."`
 
-	MaxRate       float64 `param:"max_rate" unit:"Hz" range:"0.1,100000" help:"Most poses published in a second. Below it, each odometry message gives one."`
-	SensorTimeout float64 `param:"sensor_timeout" unit:"s" range:"0.01,3600" help:"Silence after which odometry stops driving the output. A slow sensor gets three of its own periods."`
+	MaxRate       float64 `param:"max_rate" unit:"Hz" range:"0.1,100000" infinite:"true" help:"Most poses published in a second. Below it, each odometry message gives one."`
+	SensorTimeout float64 `param:"sensor_timeout" unit:"s" range:"0.01,3600" infinite:"true" help:"Silence after which odometry stops driving the output. A slow sensor gets three of its own periods."`
 	MountTimeout  float64 `param:"mount_timeout" unit:"s" range:"0,30" help:"How long a sensor waits for its mount on TF before it is taken to be on the base."`
 }
 

@@ -20,12 +20,14 @@ type Arguments struct {
 	Namespace string   // unless a remap sets __ns
 	// Offline says that the files were named for this program alone, not for all the nodes of a launch.
 	Offline bool
+	// Launched says that a -p may be for all the nodes of a launch, as launch_ros's SetParameter gives it.
+	Launched bool
 }
 
 // ParseROS2 reads a live node's command line. It also returns the arguments for rcl, which lack the parameters
 // because rcl's parser refuses files that ours accepts. The --ros-args before the flags may be left out.
 func ParseROS2(raw []string) (args Arguments, forRCL []string, err error) {
-	forRCL = []string{"--ros-args"}
+	args.Launched, forRCL = true, []string{"--ros-args"}
 	for i := 0; i < len(raw); i++ {
 		flag, value, attached := raw[i], "", false
 		if strings.HasPrefix(flag, "--") {

@@ -3,18 +3,16 @@ package params
 import (
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
-	"gopkg.in/yaml.v3"
-
 	"landmark_ekf/internal/adapter"
 	"landmark_ekf/internal/node"
 	"landmark_ekf/internal/table"
-	"landmark_ekf/internal/yamlfile"
 	"landmark_ekf/localization"
 )
 
@@ -65,6 +63,9 @@ func (d *draftSensor) declare() []Parameter {
 
 // build makes the Setup, all but its map, from the entries.
 func (s *Set) build() error {
+	if err := s.refuseRobotLocalization(); err != nil {
+		return err
+	}
 	setup, top := node.DefaultSetup(), general{}
 	sensors, err := s.draftSensors(setup.Sensors)
 	if err != nil {
@@ -191,7 +192,13 @@ func (s *Set) applyEntries() error {
 const maxIgnored = 200
 
 func (p *Parameter) apply(e entry) error {
+	if e.repeats > 0 {
+		return e.repetition()
+	}
 	value, err := decodeValue(p.Value.Type, e.value)
+	if p.mayBeInfinite && math.IsInf(value.Double, 1) {
+		value.Double = p.Max
+	}
 	if lower := strings.ToLower(value.String); slices.Contains(p.Choices, lower) {
 		value.String = lower
 	}
@@ -220,45 +227,6 @@ func locate(path, folder string) string {
 	}
 	// filepath.Join would cancel a leading .. against a folder that is a symbolic link.
 	return folder + string(filepath.Separator) + path
-}
-
-// isHarmless reports whether an undeclared entry is one that every ROS 2 node has, or a heading with nothing under it.
-func (s *Set) isHarmless(e entry) bool {
-	if e.name == "start_type_description_service" || strings.HasPrefix(e.name, "qos_overrides.") {
-		return true
-	}
-	isEmpty := e.value.Kind == yaml.MappingNode || yamlfile.IsNull(e.value)
-	heading := e.name + "."
-	return isEmpty && slices.ContainsFunc(s.parameters, func(p Parameter) bool { return strings.HasPrefix(p.Name, heading) })
-}
-
-// explainUnknown says what is wrong with an undeclared entry, and whether it may be meant for another node.
-func (s *Set) explainUnknown(e entry) (forOthers bool, err error) {
-	var names []string
-	for _, p := range s.parameters {
-		switch {
-		case strings.HasPrefix(e.name, p.Name+"."):
-			return e.isShared() && !isOurs(e), e.errorf("%s must be %s, not a mapping. %s", p.Name, p.Value.Type, p.Help)
-		case strings.HasPrefix(p.Name, e.name+"."):
-			return false, e.errorf("%s must hold name: value pairs, such as %s, not %s", e.name, p.Name, yamlfile.Describe(e.value))
-		}
-		names = append(names, p.Name)
-	}
-	if first, _, nested := strings.Cut(e.name, "."); e.section == "" && e.origin.Line > 0 && nested && (first == s.Names.Node || strings.HasPrefix(first, "/")) {
-		return false, e.errorf("the line %s: is missing under %s:, or this key is not indented below it", sectionKey, first)
-	}
-	if rest, isSensor := strings.CutPrefix(e.name, sensorsPrefix); isSensor {
-		sensor, _, _ := strings.Cut(rest, ".")
-		names = slices.DeleteFunc(names, func(name string) bool {
-			return !strings.HasPrefix(name, SensorParameter(sensor, "")) && strings.HasPrefix(name, sensorsPrefix)
-		})
-	}
-	nearest, distance := nearestName(e.name, names)
-	const slip = 2 // a name this near is a typing mistake
-	if e.isShared() && !isOurs(e) && distance > slip {
-		return true, e.errorf("%s is ignored, as it may be for another node; the nearest parameter of this one is %s", table.Excerpt(e.name), nearest)
-	}
-	return false, e.errorf("unknown parameter %s; did you mean %s?", table.Excerpt(e.name), nearest)
 }
 
 // finishSensors returns the sensors that are in use.

@@ -9,6 +9,7 @@
 //	range:"0,10"     the bounds of each number
 //	choices:"a,b"
 //	length:"3,6"     the lengths that a list may have
+//	infinite:"true"  .inf stands for the top of its range
 //	live:"true"      it may change while running
 //	path:"true"      in a parameter file it is relative to that file
 //

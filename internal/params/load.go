@@ -20,14 +20,15 @@ func Load(args Arguments) (*Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Set{Names: names}
+	s := &Set{Names: names, offline: args.Offline}
 	if args.Offline {
 		s.adoptNamespace(sources)
 	}
 	var strays []error
 	for _, source := range sources {
-		ours, stray := s.Names.pick(source)
+		ours, others, stray := s.Names.pick(source)
 		s.entries = append(s.entries, ours...)
+		s.warnOfRepeats(others)
 		if stray != nil {
 			strays, s.Warnings = append(strays, stray), append(s.Warnings, stray.Error())
 		}
@@ -74,7 +75,7 @@ func readSources(args Arguments) ([][]entry, error) {
 		if source.File != "" {
 			entries, err = readFile(source.File)
 		} else {
-			entries, err = readAssignment(source.Assignment)
+			entries, err = readAssignment(source.Assignment, args.Launched)
 		}
 		sources = append(sources, entries)
 	}
@@ -109,9 +110,9 @@ func (s *Set) adoptNamespace(sources [][]entry) {
 	}
 }
 
-// pick returns the entries of one source that are for this node, and says so if it has sections but none fits.
+// pick parts the entries of one source into those for this node and the others, and says so if it has sections but none fits.
 // A section with the node's bare name fits in any namespace, unless another names the node in full.
-func (n Names) pick(entries []entry) (ours []entry, stray error) {
+func (n Names) pick(entries []entry) (ours, others []entry, stray error) {
 	sections := sectionsOf(entries)
 	fits := map[string]bool{"": true}
 	for _, section := range sections {
@@ -123,14 +124,28 @@ func (n Names) pick(entries []entry) (ours []entry, stray error) {
 	for _, e := range entries {
 		if fits[e.section] {
 			ours = append(ours, e)
+		} else {
+			others = append(others, e)
 		}
 	}
 	if len(sections) == 0 || slices.ContainsFunc(ours, func(e entry) bool { return e.section != "" }) {
-		return ours, nil
+		return ours, others, nil
+	}
+	if slices.ContainsFunc(others, isRobotLocalization) {
+		return ours, others, fmt.Errorf("%s: NO PARAMETERS LOADED: %s", entries[0].origin.Source, importAdvice(entries[0]))
 	}
 	const listed = 8
-	return ours, fmt.Errorf("%s: NO PARAMETERS LOADED: this node is %s, but they are for %s; write %s: or /**: above %s:, or rename the node with -r __node:=NAME and -r __ns:=/NAMESPACE",
+	return ours, others, fmt.Errorf("%s: NO PARAMETERS LOADED: this node is %s, but they are for %s; write %s: or /**: above %s:, or rename the node with -r __node:=NAME and -r __ns:=/NAMESPACE",
 		entries[0].origin.Source, n.Full(), strings.Join(sections[:min(len(sections), listed)], ", "), n.Node, sectionKey)
+}
+
+// warnOfRepeats tells of names that another node's section sets twice. That node takes the last, so it stops nothing.
+func (s *Set) warnOfRepeats(others []entry) {
+	for _, e := range others {
+		if e.repeats > 0 && len(s.Warnings) < maxIgnored {
+			s.Warnings = append(s.Warnings, fmt.Sprintf("%v (it is for %s, not for this node)", e.repetition(), e.section))
+		}
+	}
 }
 
 // warnOfOverriddenFlags tells of a -p that stands before a file that sets the same name, since few expect the file to win.

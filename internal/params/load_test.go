@@ -1,6 +1,7 @@
 package params_test
 
 import (
+	stdcmp "cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -154,9 +155,39 @@ func TestSensors(t *testing.T) {
 }
 
 func TestKeysForOtherNodesOnlyWarn(t *testing.T) {
-	set := mustLoad(t, "/**:\n  ros__parameters:\n    robot_radius: 0.2\n")
-	if len(set.Warnings) != 1 || !strings.HasPrefix(set.Warnings[0], `p.yaml:3: "robot_radius" is ignored`) {
-		t.Errorf("got %v", set.Warnings)
+	const all = "/**:\n  ros__parameters:\n"
+	for _, c := range []struct{ text, flag, want string }{
+		{text: all + "    robot_radius: 0.2\n", want: `p.yaml:3: "robot_radius" is ignored`},
+		{text: all + "    max_range: .inf\n", want: `p.yaml:3: "max_range" is ignored`},
+		{text: all + "    initial_pos: [0, 0, 0]\n", want: "the nearest parameter of this one is initial_pose"},
+		{text: all + "    sensors: [lidar]\n", want: "p.yaml:3: sensors must hold"},
+		{text: all + "    odom0: wheel\n", want: "ekf_node import p.yaml"},
+		{text: "ekf_filter_node:\n  ros__parameters: {odom0: wheel}\n", want: "ekf_node import p.yaml"},
+		{text: section + "    history: 2\namcl:\n  ros__parameters:\n    a: 1\n    a: 2\n", want: "p.yaml:7: a is also set on line 6"},
+		{text: "history: 2", flag: "robot_name:=r1", want: `-p robot_name: "robot_name" is ignored`},
+		{text: "history: 2", flag: "max_range:=12", want: `-p max_range: "max_range" is ignored`},
+	} {
+		set := mustLoad(t, c.text, "-p", stdcmp.Or(c.flag, "map_frame:=map"))
+		if len(set.Warnings) != 1 || !strings.Contains(set.Warnings[0], c.want) {
+			t.Errorf("got %q, want %q", set.Warnings, c.want)
+		}
+	}
+}
+
+func TestAnUnknownFlagForThisNodeAloneIsAnError(t *testing.T) {
+	_, named := loadFlags("-p", "ekf_node:robot_name:=r1")
+	_, offline := params.Load(params.Arguments{Sources: []params.Source{{Assignment: "robot_name:=r1"}}, Offline: true})
+	for _, err := range []error{named, offline} {
+		if err == nil || !strings.Contains(err.Error(), "unknown parameter") {
+			t.Errorf("got %v", err)
+		}
+	}
+}
+
+func TestNumbersAreReadAsRCLReadsThem(t *testing.T) {
+	setup := mustLoad(t, "{history: 0x10, max_rate: .inf, sensors.landmarks.max_range: .Inf}").Setup
+	if setup.Estimator.History != 16 || setup.Node.MaxRate != 1e5 || setup.Sensors[2].Adapter.MaxRange != 1e5 {
+		t.Errorf("got %+v", setup)
 	}
 }
 
@@ -177,7 +208,11 @@ func aliasBomb() string {
 func TestMistakesNameTheirPlaceAndRemedy(t *testing.T) {
 	for text, want := range map[string]string{
 		section + "    landmark_mpa: m.csv\n":                    `p.yaml:3: unknown parameter "landmark_mpa"; did you mean landmark_map?`,
-		"/**:\n  ros__parameters:\n    initial_pos: [0,0,0]\n":   "did you mean initial_pose?",
+		"/**:\n  ros__parameters:\n    landmarks_map: m.csv\n":   "did you mean landmark_map?",
+		section + "    frequency: 30\n    imu0: imu\n":           "p.yaml:4: these are parameters of robot_localization; to convert them, run: ekf_node import p.yaml",
+		"ekf_se_odom:\n  odom0: wheel\n":                         "ekf_node import p.yaml",
+		section + "    history: .inf\n":                          "history must be from 0.1 to 60 s, not +Inf",
+		section + "    sensors.imu.mount: [0, 0, -.inf]\n":       "mount must be finite",
 		section + "    sensors:\n      imu:\n        topik: a\n": `p.yaml:5: unknown parameter "sensors.imu.topik"; did you mean sensors.imu.topic?`,
 		section + "    sensors.odom.history: 2\n":                "did you mean history?",
 		section + "    absolute_yaw: true\n":                     "did you mean sensors.imu.absolute_yaw?",

@@ -2,7 +2,9 @@ package params
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"math"
 	"reflect"
 	"strings"
 
@@ -24,7 +26,8 @@ type Parameter struct {
 	Live   bool // it may change while running
 	IsPath bool // in a parameter file it is relative to that file
 
-	field reflect.Value
+	mayBeInfinite bool // .inf stands for Max
+	field         reflect.Value
 }
 
 // Origin is where a value was set. The zero Origin is the default.
@@ -78,7 +81,7 @@ func declareOne(name string, tag reflect.StructTag, field reflect.Value) Paramet
 	value, err := valueOf(field)
 	p := Parameter{
 		Name: name, Value: value, Default: value, Unit: tag.Get("unit"), Help: tag.Get("help"),
-		Live: tag.Get("live") == "true", IsPath: tag.Get("path") == "true", field: field,
+		Live: tag.Get("live") == "true", IsPath: tag.Get("path") == "true", mayBeInfinite: tag.Get("infinite") == "true", field: field,
 	}
 	var badTag error
 	p.Limits, badTag = limits.Parse(tag)
@@ -105,6 +108,9 @@ func (p *Parameter) check(v Value) error {
 		return fmt.Errorf("needs %s entries, not %d. %s", p.LengthsText(), count, p.Help)
 	}
 	for _, number := range numbers {
+		if math.IsInf(number, 0) && !p.Bounded {
+			return errors.New("must be finite")
+		}
 		if !p.AllowsNumber(number) {
 			return fmt.Errorf("must be from %s, not %g", strings.TrimSpace(p.RangeText()+" "+p.Unit), number)
 		}

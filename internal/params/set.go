@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"gopkg.in/yaml.v3"
-
 	"landmark_ekf/internal/node"
 	"landmark_ekf/internal/table"
 )
@@ -18,6 +16,7 @@ type Set struct {
 	Warnings   []string // for the user to see
 	Files      []string // the parameter files and the map
 
+	offline    bool
 	entries    []entry
 	parameters []Parameter
 	index      map[string]int
@@ -64,7 +63,7 @@ func (s *Set) Change(changes []Change) error {
 
 // With returns a copy with these values, live or not, whose origin is the source named. It keeps the map that was loaded.
 func (s *Set) With(source string, changes ...Change) (*Set, error) {
-	changed := &Set{Names: s.Names, Files: s.Files, entries: slices.Clone(s.entries)}
+	changed := &Set{Names: s.Names, Files: s.Files, offline: s.offline, entries: slices.Clone(s.entries)}
 	for _, c := range changes {
 		p, found := s.Get(c.Name)
 		given := c.Value.Type
@@ -77,12 +76,8 @@ func (s *Set) With(source string, changes ...Change) (*Set, error) {
 		case given != p.Value.Type && (given != Integer || p.Value.Type != Double) && (given != IntegerArray || p.Value.Type != DoubleArray):
 			return nil, fmt.Errorf("%s must be %s", c.Name, p.Value.Type)
 		}
-		value := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: c.Value.String}
-		if given != String {
-			value = parseScalar(c.Value.YAML())
-		}
 		changed.entries = slices.DeleteFunc(changed.entries, func(e entry) bool { return e.name == c.Name && e.origin.Source == source })
-		changed.entries = append(changed.entries, entry{name: c.Name, value: value, origin: Origin{Source: source}})
+		changed.entries = append(changed.entries, entry{name: c.Name, value: c.Value.node(), origin: Origin{Source: source}})
 	}
 	if err := changed.build(); err != nil {
 		return nil, err

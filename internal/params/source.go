@@ -34,10 +34,12 @@ type entry struct {
 	folder string // that a relative path starts from
 	// section is the node name or pattern that the entry stands under. It is empty where there is none.
 	section string
+	toAll   bool // it is a -p that a launch may have given to every node
+	repeats int  // the line on which its section gave the name another value, or 0
 }
 
 // isShared reports whether the entry is addressed to other nodes too.
-func (e entry) isShared() bool { return strings.Contains(path.Base(e.section), "*") }
+func (e entry) isShared() bool { return e.toAll || strings.Contains(path.Base(e.section), "*") }
 
 func (e entry) errorf(format string, args ...any) error {
 	return fmt.Errorf("%s: %w", e.origin, fmt.Errorf(format, args...))
@@ -112,20 +114,24 @@ func readFile(name string) ([]entry, error) {
 			return nil, err
 		}
 	}
-	return f.entries, refuseRepeats(f.entries)
+	markRepeats(f.entries)
+	return f.entries, nil
 }
 
-// refuseRepeats finds a name that a section sets twice, where the user surely means only one.
-func refuseRepeats(entries []entry) error {
+// markRepeats finds the names that a section sets twice, where the user surely means only one.
+func markRepeats(entries []entry) {
 	first := map[[2]string]entry{}
-	for _, e := range entries {
+	for i, e := range entries {
 		key := [2]string{e.section, e.name}
 		if earlier, repeated := first[key]; repeated && e.value.Kind != yaml.MappingNode && !sameValue(earlier.value, e.value) {
-			return e.errorf("%s is also set on line %d; remove one of the two", e.name, earlier.origin.Line)
+			entries[i].repeats = earlier.origin.Line
 		}
 		first[key] = e
 	}
-	return nil
+}
+
+func (e entry) repetition() error {
+	return e.errorf("%s is also set on line %d; remove one of the two", e.name, e.repeats)
 }
 
 func sameValue(a, b *yaml.Node) bool {
@@ -134,11 +140,11 @@ func sameValue(a, b *yaml.Node) bool {
 }
 
 // readAssignment returns the entries of [node:]name:=value. There are several if the value is a mapping.
-func readAssignment(assignment string) ([]entry, error) {
+func readAssignment(assignment string, launched bool) ([]entry, error) {
 	name, text, _ := strings.Cut(assignment, ":=")
-	top := entry{value: parseScalar(text), origin: Origin{Source: "-p " + name}}
+	top := entry{value: parseScalar(text), origin: Origin{Source: "-p " + name}, toAll: launched}
 	if node, rest, found := strings.Cut(name, ":"); found {
-		top.section, name = "/**/"+node, rest
+		top.section, top.toAll, name = "/**/"+node, false, rest
 	}
 	var f flattener
 	err := f.walk(top, []string{strings.ReplaceAll(strings.TrimSpace(name), "/", ".")}) // ROS 1 nests with slashes

@@ -80,10 +80,18 @@ func (v Value) YAML() string {
 	return "null"
 }
 
+// node returns the value as if a file had given it.
+func (v Value) node() *yaml.Node {
+	if v.Type == String {
+		return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: v.String}
+	}
+	return parseScalar(v.YAML())
+}
+
 func formatNumber(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
 
 func formatDouble(x float64) string {
-	if x == math.Trunc(x) {
+	if x == math.Trunc(x) && !math.IsInf(x, 0) {
 		return formatNumber(x) + ".0"
 	}
 	return formatNumber(x)
@@ -123,7 +131,7 @@ func decodeValue(t Type, n *yaml.Node) (Value, error) {
 		number, isNumber := yamlfile.Number(n)
 		v.Integer, ok = int64(number), isNumber && number == math.Trunc(number) && math.Abs(number) < 1<<53
 	case Double:
-		v.Double, ok = yamlfile.Number(n)
+		v.Double, ok = numberOrInfinity(n)
 	case String:
 		if yamlfile.IsNull(n) {
 			return v, nil
@@ -136,6 +144,19 @@ func decodeValue(t Type, n *yaml.Node) (Value, error) {
 		return v, fmt.Errorf("must be %s, not %s", t, yamlfile.Describe(n))
 	}
 	return v, nil
+}
+
+// infinity is spelled as in YAML, and as rcl also takes it.
+var infinity = regexp.MustCompile(`^(?i)([-+]?)\.?inf(inity)?$`)
+
+func numberOrInfinity(n *yaml.Node) (float64, bool) {
+	switch parts := infinity.FindStringSubmatch(n.Value); {
+	case parts == nil:
+		return yamlfile.Number(n)
+	case parts[1] == "-":
+		return math.Inf(-1), true
+	}
+	return math.Inf(1), true
 }
 
 func decodeList(t Type, n *yaml.Node) (Value, error) {
@@ -155,7 +176,7 @@ func decodeList(t Type, n *yaml.Node) (Value, error) {
 	}
 	for _, item := range items {
 		item = yamlfile.Resolve(item)
-		number, isNumber := yamlfile.Number(item)
+		number, isNumber := numberOrInfinity(item)
 		switch {
 		case t == DoubleArray && isNumber:
 			v.Doubles = append(v.Doubles, number)

@@ -21,6 +21,7 @@ const maxMerges = 100
 
 var (
 	errorLine   = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+	hexadecimal = regexp.MustCompile(`^[-+]?0[xX][[:xdigit:]]+$`)
 	tabIndented = regexp.MustCompile(`(?m)^ *\t[ \t]*[^\s#]`)
 )
 
@@ -93,9 +94,12 @@ func Pairs(mapping *yaml.Node) iter.Seq2[*yaml.Node, *yaml.Node] {
 	}
 }
 
-// Number reads a scalar as a finite number, quoted or not. A leading zero does not make it octal.
+// Number reads a scalar as a finite number, quoted or not, decimal or as in 0x10. A leading zero does not make it octal.
 func Number(n *yaml.Node) (float64, bool) {
 	text := strings.Replace(strings.TrimSpace(n.Value), "−", "-", 1)
+	if hexadecimal.MatchString(text) {
+		text += "p0" // the exponent that ParseFloat asks for
+	}
 	value, err := strconv.ParseFloat(text, 64)
 	return value, n.Kind == yaml.ScalarNode && err == nil && !math.IsNaN(value) && !math.IsInf(value, 0)
 }
