@@ -38,6 +38,7 @@ Examples:
   ekf_node check drive/ --params-file robot.yaml
   ekf_node tune drive/ --params-file robot.yaml -o tuned.yaml
   ekf_node survey drive/ -o landmarks.csv
+  ekf_node import ekf.yaml -o robot.yaml
 
 Exit status: 0 done, 1 failed, 2 wrong usage.`
 
@@ -53,7 +54,7 @@ type namedCommand struct {
 var commands []namedCommand
 
 // helpOrder lists the commands as --help shows them. Others follow.
-var helpOrder = []string{liveCommand, "ros1", "replay", "check", "tune", "survey", "simulate"}
+var helpOrder = []string{liveCommand, "ros1", "replay", "check", "tune", "survey", "import", "simulate"}
 
 // addCommand adds a command, from an init function.
 func addCommand(name, summary string, c command) {

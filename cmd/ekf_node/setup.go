@@ -3,6 +3,9 @@ package main
 import (
 	"fmt"
 	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/alecthomas/kong"
 
@@ -48,4 +51,12 @@ func (f *setupFlags) load() (*params.Set, error) {
 		fmt.Fprintln(os.Stderr, "warning:", warning)
 	}
 	return set, nil
+}
+
+// checkParameterFileName refuses an -o that looks like another kind of file.
+func checkParameterFileName(output string) error {
+	if !slices.Contains([]string{"", ".yaml", ".yml"}, strings.ToLower(filepath.Ext(output))) {
+		return fmt.Errorf("-o %s: a parameter file is a .yaml file", output)
+	}
+	return nil
 }

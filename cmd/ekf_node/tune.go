@@ -34,8 +34,8 @@ Examples:
 }
 
 func (c *tuneCommand) Validate() error {
-	if !slices.Contains([]string{"", ".yaml", ".yml"}, strings.ToLower(filepath.Ext(c.Output))) {
-		return fmt.Errorf("-o %s: a parameter file is a .yaml file", c.Output)
+	if err := checkParameterFileName(c.Output); err != nil {
+		return err
 	}
 	for i, bag := range c.Bags {
 		if slices.ContainsFunc(c.Bags[:i], func(other string) bool { return filepath.Clean(other) == filepath.Clean(bag) }) {

@@ -18,12 +18,14 @@ import (
 type Type uint8
 
 // The types. No parameter is declared as an IntegerArray, but one may stand for a DoubleArray.
+// Only other programs have a BoolArray.
 const (
 	NotSet       Type = 0
 	Bool         Type = 1
 	Integer      Type = 2
 	Double       Type = 3
 	String       Type = 4
+	BoolArray    Type = 6
 	IntegerArray Type = 7
 	DoubleArray  Type = 8
 	StringArray  Type = 9
@@ -34,7 +36,7 @@ const maxListLength = 10_000
 
 var typeNames = map[Type]string{
 	Bool: "true or false", Integer: "a whole number", Double: "a number", String: "text",
-	IntegerArray: "a list of whole numbers", DoubleArray: "a list of numbers", StringArray: "a list of names",
+	BoolArray: "a list of true and false", IntegerArray: "a list of whole numbers", DoubleArray: "a list of numbers", StringArray: "a list of names",
 }
 
 func (t Type) String() string { return typeNames[t] }
@@ -46,6 +48,7 @@ type Value struct {
 	Integer  int64
 	Double   float64
 	String   string
+	Bools    []bool
 	Integers []int64
 	Doubles  []float64
 	Strings  []string
@@ -53,6 +56,15 @@ type Value struct {
 
 // Number returns a Value of type Double.
 func Number(x float64) Value { return Value{Type: Double, Double: x} }
+
+// Text returns a Value of type String.
+func Text(s string) Value { return Value{Type: String, String: s} }
+
+// Truth returns a Value of type Bool.
+func Truth(b bool) Value { return Value{Type: Bool, Bool: b} }
+
+// Numbers returns a Value of type DoubleArray.
+func Numbers(list ...float64) Value { return Value{Type: DoubleArray, Doubles: list} }
 
 // IsEmpty reports whether the value is empty text or an empty list, which stand for "not given".
 func (v Value) IsEmpty() bool {
@@ -177,7 +189,10 @@ func decodeList(t Type, n *yaml.Node) (Value, error) {
 	for _, item := range items {
 		item = yamlfile.Resolve(item)
 		number, isNumber := numberOrInfinity(item)
+		truth, isBool := truthWords[strings.ToLower(item.Value)]
 		switch {
+		case t == BoolArray && isBool:
+			v.Bools = append(v.Bools, truth)
 		case t == DoubleArray && isNumber:
 			v.Doubles = append(v.Doubles, number)
 		case t == StringArray && item.Kind == yaml.ScalarNode:
