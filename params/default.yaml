@@ -14,6 +14,9 @@ ekf_node:
     # Take the time from /clock.
     use_sim_time: false
 
+    # Start publishing at once. With false, a ROS 2 node waits for a lifecycle manager to activate it.
+    autostart: true
+
     # Frame of the landmark map and of absolute fixes.
     map_frame: map
 

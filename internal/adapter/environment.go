@@ -18,7 +18,8 @@ type Environment struct {
 	attitudes tf.Tree           // the base's height and tilt over time
 	tilts     bool              // attitudes is in use
 
-	datum datum
+	datum    Datum
+	altitude float64 // m, of the last fix
 }
 
 // follow reports whether an odometry with a pose speaks for the base: the first does, until it falls silent.

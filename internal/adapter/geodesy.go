@@ -38,7 +38,30 @@ func (p *tangentPlane) local(latitude, longitude, altitude float64) tf.Vector {
 func earthCentred(latitude, longitude, altitude float64) tf.Vector {
 	sinLat, cosLat := math.Sincos(latitude * degree)
 	sinLon, cosLon := math.Sincos(longitude * degree)
-	normal := equatorialRadius / math.Sqrt(1-eccentricitySquared*sinLat*sinLat) // from the surface to the polar axis
+	normal := normalLength(sinLat)
 	fromAxis := (normal + altitude) * cosLat
 	return tf.Vector{X: fromAxis * cosLon, Y: fromAxis * sinLon, Z: (normal*(1-eccentricitySquared) + altitude) * sinLat}
+}
+
+// geodetic returns, in degrees, the point at an altitude that lies east and north of the origin by so many metres.
+//
+// The points of one altitude are very nearly an ellipsoid with both axes longer by it. That is cut with the plane's
+// vertical through the point. Its normal there is within a centimetre of the latitude, and one step makes that exact.
+func (p *tangentPlane) geodetic(east, north, altitude float64) (latitude, longitude float64) {
+	equatorial, polar := equatorialRadius+altitude, equatorialRadius*(1-flattening)+altitude
+	toUnitSphere := func(v tf.Vector) tf.Vector {
+		return tf.Vector{X: v.X / equatorial, Y: v.Y / equatorial, Z: v.Z / polar}
+	}
+	start, up := toUnitSphere(p.origin.Add(p.east.Scale(east)).Add(p.north.Scale(north))), toUnitSphere(p.up)
+	a, b, c := up.Dot(up), start.Dot(up), start.Dot(start)-1
+	point := start.Add(up.Scale(-c / (b + math.Sqrt(b*b-a*c))))
+	fromAxis := math.Hypot(point.X, point.Y)
+	normal := normalLength(math.Sin(math.Atan2(point.Z/polar, fromAxis/equatorial)))
+	latitude = math.Atan2(point.Z*polar/(normal*(1-eccentricitySquared)+altitude), fromAxis*equatorial/(normal+altitude))
+	return latitude / degree, math.Atan2(point.Y, point.X) / degree
+}
+
+// normalLength returns the distance from the surface to the polar axis along the normal, in m.
+func normalLength(sinLatitude float64) float64 {
+	return equatorialRadius / math.Sqrt(1-eccentricitySquared*sinLatitude*sinLatitude)
 }

@@ -1,6 +1,7 @@
 package adapter
 
 import (
+	"cmp"
 	"math"
 
 	"landmark_ekf/localization"
@@ -16,7 +17,7 @@ var (
 type gnss struct {
 	*Adapter
 	fix      msgs.NavSatFix
-	datum    *datum
+	datum    *Datum
 	altitude float64 // m: the last that was known
 	reading  localization.PositionFix
 }
@@ -24,16 +25,16 @@ type gnss struct {
 // statusUnknown is what sensor_msgs/NavSatStatus holds, from Jazzy on, if a driver sets none. A fix needs 0 or more.
 const statusUnknown = -2
 
+// maxAltitude is the greatest that is believed, in m.
+const maxAltitude = 20_000
+
 // newGNSS shares the first datum that is given, or else found, with the receivers that have none.
 func newGNSS(a *Adapter, _ string) converter {
 	g := &gnss{Adapter: a, datum: &a.env.datum}
-	if given := a.config.Datum; len(given) > 0 {
-		g.datum = &datum{plane: newTangentPlane(given[0], given[1]), yaw: a.config.DatumYaw, given: true}
-		if len(given) > 2 {
-			g.altitude = given[2]
-		}
-		if !a.env.datum.given {
-			a.env.datum = *g.datum
+	if own, stated := a.config.givenDatum(); stated {
+		a.env.ShareDatum(&a.config)
+		if g.altitude = own.origin.Altitude; own.plane != g.datum.plane || own.yaw != g.datum.yaw {
+			g.datum = &own
 		}
 	}
 	return g
@@ -63,7 +64,6 @@ func (g *gnss) convert(emit Emit) error {
 	if err != nil {
 		return err
 	}
-	const maxAltitude = 20_000 // m
 	if math.Abs(fix.Altitude) < maxAltitude {
 		g.altitude = fix.Altitude
 	}
@@ -73,9 +73,8 @@ func (g *gnss) convert(emit Emit) error {
 	}
 	cross := boundedCovariance(fix.Covariance[1], east, north)
 	antenna := g.env.onGround(mount.Transform, g.Stamp()).Translation
-	inMap := localization.Pose{Yaw: -g.datum.yaw}.Compose(localization.Pose{X: x, Y: y})
 	g.reading = localization.PositionFix{
-		X: inMap.X, Y: inMap.Y,
+		X: x, Y: y,
 		Covariance: turned([2][2]float64{{east, cross}, {cross, north}}, -g.datum.yaw),
 		Antenna:    localization.Mount{Pose: localization.Pose{X: antenna.X, Y: antenna.Y}, Z: antenna.Z},
 	}
@@ -83,36 +82,24 @@ func (g *gnss) convert(emit Emit) error {
 	return nil
 }
 
-// datum ties the map to the Earth.
-type datum struct {
-	plane tangentPlane
-	yaw   float64 // of the map's x axis, from east
-	given bool
-	// support counts the fixes near a datum that a fix gave, less those far from it, so that a wild first fix is outvoted.
-	support int
-}
-
-const (
-	maxDatumDistance = 200_000 // m: lengths there are 0.05 % short on the tangent plane
-	maxSupport       = 600
-)
-
-// project returns the fix in metres east and north of the datum.
-func (g *gnss) project() (east, north float64, err error) {
-	d, fix := g.datum, &g.fix
-	if !d.given && d.support == 0 {
-		*d = datum{plane: newTangentPlane(fix.Latitude, fix.Longitude), yaw: g.config.DatumYaw}
+// project returns the fix in the map.
+func (g *gnss) project() (x, y float64, err error) {
+	d, point := g.datum, GeoPoint{g.fix.Latitude, g.fix.Longitude, g.altitude}
+	if !d.isKnown() {
+		*d = newDatum(point, g.config.DatumYaw)
 		if g.once("datum") || g.said["far"] && g.once("new datum") {
-			g.sayf("the map's origin is this fix: to keep it for the next run, set datum to [%.9f, %.9f]", fix.Latitude, fix.Longitude)
+			g.sayf("the map's origin is this fix: to keep it for the next run, set datum to [%.9f, %.9f]", point.Latitude, point.Longitude)
 		}
 	}
-	local := d.plane.local(fix.Latitude, fix.Longitude, g.altitude)
-	if distance := local.Norm(); distance > maxDatumDistance {
+	x, y, near := d.ToMap(point)
+	if !near {
 		if d.support--; g.once("far") {
-			g.sayf("a fix at [%.6f, %.6f] is %.0f km from the datum, which is [latitude, longitude]", fix.Latitude, fix.Longitude, distance/1000)
+			distance := d.plane.local(point.Latitude, point.Longitude, point.Altitude).Norm()
+			g.sayf("a fix at [%.6f, %.6f] is %.0f km from the datum, which is [latitude, longitude]", point.Latitude, point.Longitude, distance/1000)
 		}
 		return 0, 0, ErrFarFromDatum
 	}
 	d.support = min(d.support+1, maxSupport)
-	return local.X, local.Y, nil
+	d.origin.Altitude, g.env.altitude = cmp.Or(d.origin.Altitude, point.Altitude), point.Altitude
+	return x, y, nil
 }

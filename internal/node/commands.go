@@ -1,26 +1,88 @@
 package node
 
 import (
+	"errors"
+
 	"landmark_ekf/internal/adapter"
 	"landmark_ekf/internal/node/notice"
+	"landmark_ekf/msgs"
 )
 
-// Service is a command that drivers offer as std_srvs/Trigger.
+// Service is a service for drivers to offer. For each call a driver reads the request into the variables that Request
+// binds, runs Call, and sends those that Response binds.
 type Service struct {
-	Name string // "~/" stands for the node's name
-	Call func() (success bool, message string)
+	Name     string // "~/" stands for the node's name
+	Type     string // one that package msgs has built in
+	Optional bool   // its type is in a package that need not be installed
+
+	Request, Response func(*msgs.Binder)
+	// Call has logged its error, and left a response for a transport that cannot carry one.
+	Call func() error
 }
 
-// Services lists the commands: ~/reset and ~/relocalize.
+// Services lists the commands, and the conversions between the map and the Earth.
 func (n *Node) Services() []Service {
-	logged := func(name string, command func() (bool, string)) Service {
-		return Service{"~/" + name, func() (bool, string) {
-			success, message := command()
-			n.logCommand(success, name+": "+message)
-			return success, message
-		}}
+	return append([]Service{
+		Trigger("~/reset", n.logged("reset", n.reset)),
+		Trigger("~/relocalize", n.logged("relocalize", n.relocalize)),
+		{ // as AMCL has it
+			Name: "reinitialize_global_localization", Type: "std_srvs/Empty", Request: bindNothing, Response: bindNothing,
+			Call: func() error {
+				if success, message := n.logged("reinitialize_global_localization", n.relocalize)(); !success {
+					return errors.New(message)
+				}
+				return nil
+			},
+		},
+	}, n.geographyServices()...)
+}
+
+// Trigger returns a command as a service of the type std_srvs/Trigger.
+func Trigger(name string, command func() (success bool, message string)) Service {
+	var success bool
+	var message string
+	return Service{
+		Name: name, Type: "std_srvs/Trigger", Request: bindNothing,
+		Response: func(b *msgs.Binder) {
+			b.Bool("success", &success)
+			b.String("message", &message)
+		},
+		Call: func() error {
+			success, message = command()
+			return nil
+		},
 	}
-	return []Service{logged("reset", n.reset), logged("relocalize", n.relocalize)}
+}
+
+func bindNothing(*msgs.Binder) {}
+
+func (n *Node) logged(name string, command func() (bool, string)) func() (bool, string) {
+	return func() (bool, string) {
+		success, message := command()
+		n.logCommand(success, name+": "+message)
+		return success, message
+	}
+}
+
+func (n *Node) logFailure(name string, call func() error) func() error {
+	return func() error {
+		err := call()
+		if err != nil {
+			n.logCommand(false, name+": "+err.Error())
+		}
+		return err
+	}
+}
+
+// SetActive starts or stops the poses and the transforms. An inactive node goes on estimating, so it has a pose at once
+// when it is activated.
+func (n *Node) SetActive(active bool) {
+	if !active {
+		n.withdrawPose()
+	}
+	n.encoder.active = active
+	n.health.PublishState()
+	n.health.ReportSoon()
 }
 
 // Retune takes the parameters tagged live from setup, which must list the same sensors.

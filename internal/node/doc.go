@@ -16,9 +16,9 @@
 //	intake     from a sensor's message to a measurement
 //	ownership  which transforms other nodes publish
 //	broadcast  /tf
-//	poses      ekf_pose and ekf_odom
+//	poses      ekf_pose, ekf_odom, ekf_odom_local and ~/fix
 //	view       the markers and the path for RViz
-//	health     problems and /diagnostics
+//	health     problems, /diagnostics and ~/state
 //
 // Invariants:
 //   - A Node is synchronous and deterministic. It reads no clock, starts no goroutine, and is not safe for concurrent use.

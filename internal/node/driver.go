@@ -10,7 +10,9 @@ type Time = localization.Time
 
 // Options connect a node to its driver. Every field may be left out.
 type Options struct {
-	Name string // the node's name, which prefixes its diagnostics
+	Name       string // the node's name, which prefixes its diagnostics
+	HardwareID string // tells this robot's diagnostics from another's. Empty: Name.
+	Inactive   bool   // no pose or transform is published until SetActive
 	// Resolve gives a topic's name after remapping, for messages to the user. nil: names are shown as configured.
 	Resolve func(topic string) string
 
@@ -67,8 +69,16 @@ const (
 	OutputDiagnostics
 	OutputMarkers
 	OutputPath
+	OutputState
+	OutputLocalOdometry
+	OutputFix
 	OutputCount
 )
+
+// isPose reports whether an output says where the robot is. An inactive node publishes none of these.
+func (o Output) isPose() bool {
+	return o != OutputDiagnostics && o != OutputState
+}
 
 // Publication is a topic that the node publishes.
 type Publication struct {
@@ -80,12 +90,15 @@ type Publication struct {
 // Publications lists the published topics, by Output.
 func Publications() [OutputCount]Publication {
 	return [...]Publication{
-		OutputPose:        {"ekf_pose", "geometry_msgs/PoseWithCovarianceStamped", QoS{Reliable: true, Latched: true, Depth: 1}},
-		OutputOdometry:    {"ekf_odom", "nav_msgs/Odometry", QoS{Reliable: true, Depth: 10}},
-		OutputTF:          {topicTF, typeTF, QoS{Reliable: true, Depth: 100}},
-		OutputDiagnostics: {"/diagnostics", "diagnostic_msgs/DiagnosticArray", QoS{Reliable: true, Depth: 10}},
-		OutputMarkers:     {"~/markers", "visualization_msgs/MarkerArray", QoS{Reliable: true, Depth: 5}},
-		OutputPath:        {"~/path", "nav_msgs/Path", QoS{Reliable: true, Depth: 1}},
+		OutputPose:          {"ekf_pose", "geometry_msgs/PoseWithCovarianceStamped", QoS{Reliable: true, Latched: true, Depth: 1}},
+		OutputOdometry:      {"ekf_odom", "nav_msgs/Odometry", QoS{Reliable: true, Depth: 10}},
+		OutputTF:            {topicTF, typeTF, QoS{Reliable: true, Depth: 100}},
+		OutputDiagnostics:   {"/diagnostics", "diagnostic_msgs/DiagnosticArray", QoS{Reliable: true, Depth: 10}},
+		OutputMarkers:       {"~/markers", "visualization_msgs/MarkerArray", QoS{Reliable: true, Depth: 5}},
+		OutputPath:          {"~/path", "nav_msgs/Path", QoS{Reliable: true, Depth: 1}},
+		OutputState:         {"~/state", "std_msgs/String", QoS{Reliable: true, Latched: true, Depth: 1}},
+		OutputLocalOdometry: {"ekf_odom_local", "nav_msgs/Odometry", QoS{Reliable: true, Depth: 10}},
+		OutputFix:           {"~/fix", "sensor_msgs/NavSatFix", QoS{Reliable: true, Depth: 10}},
 	}
 }
 

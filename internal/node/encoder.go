@@ -9,11 +9,10 @@ import (
 // encoder serializes the messages that the node's parts fill in, and hands them to the driver.
 type encoder struct {
 	publisher Publisher // nil: nothing is wanted
+	active    bool
 	plans     [OutputCount]*msgs.Plan
 	buffer    []byte
 }
-
-func newEncoder(publisher Publisher) *encoder { return &encoder{publisher: publisher} }
 
 // compile ties each output's plan to its message.
 func (e *encoder) compile(options *Options, binders [OutputCount]func(*msgs.Binder)) error {
@@ -46,7 +45,8 @@ func (e *encoder) topic(output Output) *topic { return &topic{e, output} }
 
 // Wanted reports whether to compute the message now.
 func (t *topic) Wanted() bool {
-	return t.encoder.publisher != nil && t.encoder.publisher.Wants(t.output)
+	e := t.encoder
+	return e.publisher != nil && (e.active || !t.output.isPose()) && e.publisher.Wants(t.output)
 }
 
 // Send publishes the message as it stands.

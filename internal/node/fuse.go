@@ -8,6 +8,7 @@ import (
 
 // measure takes a measurement to the estimator. Each stamp of the timeline's master gives a pose.
 func (n *Node) measure(s *intake.Sensor, m localization.Measurement) {
+	n.hasMotion = n.hasMotion || s.Role().IsMotion()
 	switch {
 	case !s.Role().IsMotion():
 		n.fuse(m)

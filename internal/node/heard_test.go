@@ -26,6 +26,8 @@ type heard struct {
 	poses      []msgs.PoseWithCovarianceStamped
 	twists     []msgs.Odometry
 	transforms map[string][]msgs.TransformStamped // by child
+	local      []msgs.Odometry
+	states     []string
 	log        []node.Notice
 }
 
@@ -66,6 +68,15 @@ func (r *rig) newReader(output node.Output) func([]byte) {
 			r.checkNumbers(msgs.Pose{Position: msgs.Vector3{X: m.Twist.Linear.X, Y: m.Twist.Linear.Y, Z: m.Twist.Angular.Z}, Orientation: m.Pose.Orientation}, &m.TwistCovariance)
 			r.twists = append(r.twists, m)
 		})
+	case node.OutputLocalOdometry:
+		var m msgs.Odometry
+		return reader(m.Bind, func() {
+			r.checkNumbers(m.Pose, &m.TwistCovariance)
+			r.local = append(r.local, m)
+		})
+	case node.OutputState:
+		var state string
+		return reader(func(b *msgs.Binder) { b.String("data", &state) }, func() { r.states = append(r.states, state) })
 	case node.OutputTF:
 		var m msgs.TFMessage
 		r.transforms = map[string][]msgs.TransformStamped{}

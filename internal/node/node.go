@@ -21,6 +21,7 @@ import (
 
 // Node is the localizer.
 type Node struct {
+	setup   Setup
 	options Options
 	log     *notice.Log
 	clock   *clock.Clock
@@ -31,12 +32,16 @@ type Node struct {
 	timeline    *clock.Timeline
 	intake      *intake.Intake
 	earlyMotion *queue.Motion
+	hasMotion   bool // a motion sensor has spoken
 	batch       *clock.Batch
 
 	estimator *localization.Estimator
 	estimate  localization.Estimate // the latest. A field, so that it need not be allocated for each pose.
 
+	encoder     encoder
 	poses       *poses.Publisher
+	local       *poses.Local
+	fix         *poses.Fix
 	broadcaster *broadcast.Broadcaster
 	view        *view.View
 	events      *events.Journal
@@ -52,7 +57,7 @@ func New(setup Setup, options Options) (*Node, error) {
 	if options.Resolve == nil {
 		options.Resolve = func(topic string) string { return topic }
 	}
-	n := &Node{options: options, clock: clock.New(options.SimTime)}
+	n := &Node{setup: setup, options: options, clock: clock.New(options.SimTime)}
 	var err error
 	if n.estimator, err = localization.New(n.estimatorConfig(&setup)); err != nil {
 		return nil, err
@@ -75,7 +80,7 @@ func (n *Node) buildInputs(setup *Setup) {
 	var specs []intake.Spec
 	for _, s := range setup.Sensors {
 		classes = append(classes, intake.ClassOf(s.Kind.Role()))
-		specs = append(specs, intake.Spec{Name: s.Name, Kind: s.Kind, Topic: s.Topic, Default: s.Default, Adapter: s.Adapter})
+		specs = append(specs, intake.Spec{Name: s.Name, Kind: s.Kind, Topic: s.Topic, Default: s.Default, Disabled: s.Disabled, Adapter: s.Adapter})
 	}
 	n.timeline = clock.NewTimeline(n.clock, clock.Config{
 		Sensors: classes, History: seconds(setup.Estimator.History), SensorTimeout: seconds(setup.Node.SensorTimeout),
@@ -98,8 +103,11 @@ func (n *Node) buildOutputs(setup *Setup) error {
 	if setup.Estimator.Map != nil {
 		landmarks = setup.Estimator.Map.Landmarks()
 	}
-	config, out := &setup.Node, newEncoder(n.options.Publisher)
+	n.encoder = encoder{publisher: n.options.Publisher, active: !n.options.Inactive}
+	config, out := &setup.Node, &n.encoder
 	n.poses = poses.NewPublisher(config.posePeriod(), n.frames, out.topic(OutputPose), out.topic(OutputOdometry))
+	n.local = poses.NewLocal(n.frames, out.topic(OutputLocalOdometry))
+	n.fix = poses.NewFix(n.frames, n.intake.Environment(), out.topic(OutputFix))
 	n.broadcaster = broadcast.New(broadcast.Config{
 		PublishMap: config.PublishMapTF, PublishOdom: config.PublishOdomTF, Global: n.estimator.Global(), PostDating: config.postDating(),
 		Frames: n.frames, Tree: &n.tree, Owners: n.owners, Topic: out.topic(OutputTF),
@@ -107,17 +115,21 @@ func (n *Node) buildOutputs(setup *Setup) error {
 	n.view = view.New(landmarks, n.estimator.Suspects, out.topic(OutputMarkers), out.topic(OutputPath))
 	n.events = events.NewJournal(setup.sensorNames(), n.clock, n.log)
 	n.health = health.NewMonitor(health.Parts{
-		Name: n.options.Name, TopicName: n.options.Resolve, Landmarks: landmarks,
+		Name: n.options.Name, HardwareID: cmp.Or(n.options.HardwareID, n.options.Name), TopicName: n.options.Resolve,
+		Landmarks: landmarks, Active: func() bool { return out.active },
 		Clock: n.clock, Timeline: n.timeline, Frames: n.frames, Tree: &n.tree, Intake: n.intake,
 		Estimator: n.estimator, Poses: n.poses, Owners: n.owners, Broadcaster: n.broadcaster, Events: n.events,
-	}, n.log, out.topic(OutputDiagnostics))
+	}, n.log, out.topic(OutputDiagnostics), out.topic(OutputState))
 	return out.compile(&n.options, [OutputCount]func(*msgs.Binder){
-		OutputPose:        n.poses.BindPose,
-		OutputOdometry:    n.poses.BindOdometry,
-		OutputTF:          n.broadcaster.Bind,
-		OutputDiagnostics: n.health.Bind,
-		OutputMarkers:     n.view.BindMarkers,
-		OutputPath:        n.view.BindPath,
+		OutputPose:          n.poses.BindPose,
+		OutputOdometry:      n.poses.BindOdometry,
+		OutputTF:            n.broadcaster.Bind,
+		OutputDiagnostics:   n.health.Bind,
+		OutputMarkers:       n.view.BindMarkers,
+		OutputPath:          n.view.BindPath,
+		OutputState:         n.health.BindState,
+		OutputLocalOdometry: n.local.Bind,
+		OutputFix:           n.fix.Bind,
 	})
 }
 

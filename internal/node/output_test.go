@@ -222,7 +222,7 @@ func TestABrokenEstimateIsMendedOrWithheld(t *testing.T) {
 
 func TestTwoRunsGiveTheSameBytes(t *testing.T) {
 	run := func() *rig {
-		r := newRig(t, watched, func(r *rig) { r.restamp["imu"] = shiftedBy(year) })
+		r := newRig(t, watched, withReceiver(45, 7), func(r *rig) { r.restamp["imu"] = shiftedBy(year) })
 		r.run(5 * time.Second)
 		return r
 	}
@@ -242,7 +242,7 @@ func TestQoS(t *testing.T) {
 		}
 	}
 	for _, p := range node.Publications() {
-		if !p.QoS.Reliable || p.QoS.Latched != (p.Topic == "ekf_pose") {
+		if !p.QoS.Reliable || p.QoS.Latched != (p.Topic == "ekf_pose" || p.Topic == "~/state") {
 			t.Errorf("%s is published with %+v", p.Topic, p.QoS)
 		}
 	}

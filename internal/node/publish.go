@@ -34,6 +34,10 @@ func (n *Node) publishEstimate() {
 	base := n.broadcaster.LocateBase(e)
 	if e.State.HasPose() {
 		n.poses.Send(e, base.MapFromBase(e.Pose))
+		n.fix.Send(e)
+	}
+	if n.hasMotion {
+		n.local.Send(e, base.Continuous)
 	}
 	n.broadcaster.Publish(e, &base)
 	n.updateView()
@@ -55,10 +59,10 @@ func (n *Node) withdrawPose() {
 // enterState tells the driver and the user of a change of state.
 func (n *Node) enterState(state localization.State) {
 	before := n.poses.State()
-	if state == before {
+	n.poses.SetState(state)
+	if n.health.PublishState(); state == before {
 		return
 	}
-	n.poses.SetState(state)
 	if n.options.State != nil {
 		n.options.State(n.poses.Stamp(), state)
 	}
@@ -73,7 +77,7 @@ func (n *Node) enterState(state localization.State) {
 	switch pose := n.estimator.Estimate().Pose; {
 	case state == localization.Lost:
 		n.log.Printf(Warning, CodeState, "lost: no pose is published until the robot has found itself again")
-	case state.HasPose():
+	case state.HasPose() && n.encoder.active:
 		n.log.Printf(Info, CodeState, "publishing the pose of %s in %s, from %s", n.frames.Base(), n.frames.PoseFrame(), notice.Pose(pose))
 	}
 }

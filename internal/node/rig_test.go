@@ -57,14 +57,15 @@ type rig struct {
 
 // plans encode the rig's messages.
 type plans struct {
-	odometry  msgs.Odometry
-	imu       msgs.Imu
-	scan      scan
-	transform msgs.TFMessage
-	pose      msgs.PoseWithCovarianceStamped
-	clock     msgs.Clock
-	byTopic   map[string]*msgs.Plan
-	buffer    []byte
+	odometry   msgs.Odometry
+	imu        msgs.Imu
+	scan       scan
+	transform  msgs.TFMessage
+	pose       msgs.PoseWithCovarianceStamped
+	clock      msgs.Clock
+	satellites msgs.NavSatFix
+	byTopic    map[string]*msgs.Plan
+	buffer     []byte
 }
 
 type scan struct {
@@ -110,7 +111,10 @@ func newRig(t testing.TB, changes ...func(*rig)) *rig {
 	start := r.truth()
 	r.setup.Estimator.Map, r.setup.Estimator.InitialPose = must(localization.NewMap(surveyed())), &start
 	r.options = node.Options{Publisher: r, Log: func(n node.Notice) { r.log = append(r.log, n) }}
-	r.wanted = [node.OutputCount]bool{node.OutputPose: true, node.OutputOdometry: true, node.OutputTF: true, node.OutputDiagnostics: true}
+	r.wanted = [node.OutputCount]bool{
+		node.OutputPose: true, node.OutputOdometry: true, node.OutputTF: true, node.OutputDiagnostics: true,
+		node.OutputState: true, node.OutputLocalOdometry: true, node.OutputFix: true,
+	}
 	for _, change := range changes {
 		change(r)
 	}
@@ -125,6 +129,7 @@ func newRig(t testing.TB, changes ...func(*rig)) *rig {
 		{"odom", typeOdom, r.odometry.Bind}, {"imu", "sensor_msgs/Imu", r.imu.Bind}, {"landmarks", typeScan, r.scan.bind},
 		{"/tf", typeTF, r.transform.Bind}, {"/tf_static", typeTF, r.transform.Bind}, {"/clock", "rosgraph_msgs/Clock", r.clock.Bind},
 		{"initialpose", typePose, r.pose.Bind}, {"fix", typePose, r.pose.Bind}, {"visual", typeOdom, r.odometry.Bind},
+		{"gnss", "sensor_msgs/NavSatFix", r.satellites.Bind},
 	} {
 		types[topic.name] = topic.typeName
 		r.byTopic[topic.name] = must(msgs.Compile(r.builtin(topic.typeName), topic.bind))
@@ -284,8 +289,26 @@ func (r *rig) pause(d time.Duration) {
 }
 
 func (r *rig) call(service string) (bool, string) {
+	var success bool
+	var message string
+	_ = r.ask(service, func(*msgs.Binder) {}, func(b *msgs.Binder) { b.Bool("success", &success); b.String("message", &message) }) // a Trigger has no error
+	return success, message
+}
+
+// ask calls a service through its serialized request and response.
+func (r *rig) ask(name string, request, response func(*msgs.Binder)) error {
 	services := r.Services()
-	return services[slices.IndexFunc(services, func(s node.Service) bool { return s.Name == service })].Call()
+	service := services[slices.IndexFunc(services, func(s node.Service) bool { return s.Name == name })]
+	pass := func(half string, from, to func(*msgs.Binder)) {
+		t := r.builtin(service.Type + half)
+		if err := must(msgs.Compile(t, to)).Read(must(msgs.Compile(t, from)).Append(nil)); err != nil {
+			r.Fatal(err)
+		}
+	}
+	pass("_Request", request, service.Request)
+	err := service.Call()
+	pass("_Response", service.Response, response)
+	return err
 }
 
 func (r *rig) refused(sensor int, reason string) int {

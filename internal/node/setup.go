@@ -17,12 +17,13 @@ type Setup struct {
 
 // Sensor is one source of readings.
 type Sensor struct {
-	Name    string
-	Kind    adapter.Kind
-	Topic   string // before remapping
-	Default bool   // the user never mentioned it, so its silence is no fault
-	Adapter adapter.Config
-	Model   localization.SensorConfig
+	Name     string
+	Kind     adapter.Kind
+	Topic    string // before remapping
+	Default  bool   // the user never mentioned it, so its silence is no fault
+	Disabled bool   // it is listed only so that it can be enabled while running
+	Adapter  adapter.Config
+	Model    localization.SensorConfig
 }
 
 // NewSensor returns a sensor with the defaults of its kind, on a topic of its own name.

@@ -11,11 +11,11 @@ import (
 )
 
 func TestMessagesAllocateNothing(t *testing.T) {
-	for name, change := range map[string]func(*rig){"TF from the base": withSimTime, "both transforms": withOdomTF, "no map": withoutMap} {
+	for name, change := range map[string]func(*rig){"TF from the base": withSimTime, "both transforms": withOdomTF, "no map": withoutMap, "a datum": withReceiver(45, 7)} {
 		r := newRig(t, change)
 		r.deaf, r.wanted[node.OutputDiagnostics] = true, false
-		r.run(30 * time.Second)
-		if allocations := testing.AllocsPerRun(5, func() { r.run(2 * time.Second) }); allocations > 0 {
+		r.run(30*time.Second, r.sendFix)
+		if allocations := testing.AllocsPerRun(5, func() { r.run(2*time.Second, r.sendFix) }); allocations > 0 {
 			t.Errorf("%s: %g allocations in 2 s", name, allocations)
 		}
 	}

@@ -26,9 +26,13 @@ func (b *Bags) Create(path string) (*bag.Writer, error) {
 	return writer, err
 }
 
-// Wants implements node.Publisher. The path only repeats the poses, and would be most of the bag.
+// Wants implements node.Publisher. The other outputs only repeat these, and would be most of the bag.
 func (b *Bags) Wants(output node.Output) bool {
-	return output != node.OutputPath && len(b.writers) > 0 && b.err == nil
+	switch output {
+	case node.OutputPose, node.OutputOdometry, node.OutputTF, node.OutputDiagnostics, node.OutputMarkers:
+		return len(b.writers) > 0 && b.err == nil
+	}
+	return false
 }
 
 // Publish implements node.Publisher.

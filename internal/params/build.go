@@ -32,6 +32,7 @@ type general struct {
 	LandmarkMap string    `param:"landmark_map" path:"true" help:"CSV or YAML file of landmark positions. Without it, sightings are not used."`
 	InitialPose []float64 `param:"initial_pose" unit:"m, m, rad" length:"3" range:"-100000000,100000000" help:"Where the robot starts in the map, as x, y, yaw. Without it, the robot finds itself."`
 	UseSimTime  bool      `param:"use_sim_time" help:"Take the time from /clock."`
+	Autostart   bool      `param:"autostart" help:"Start publishing at once. With false, a ROS 2 node waits for a lifecycle manager to activate it."`
 }
 
 // identity holds the parameters that every sensor has. Kind comes first, and gets its choices from the table of kinds.
@@ -66,7 +67,7 @@ func (s *Set) build() error {
 	if err := s.refuseRobotLocalization(); err != nil {
 		return err
 	}
-	setup, top := node.DefaultSetup(), general{}
+	setup, top := node.DefaultSetup(), general{Autostart: true}
 	sensors, err := s.draftSensors(setup.Sensors)
 	if err != nil {
 		return err
@@ -91,7 +92,7 @@ func (s *Set) build() error {
 		}
 		setup.Estimator.InitialPose = &localization.Pose{X: pose[0], Y: pose[1], Yaw: pose[2]}
 	}
-	s.Setup, s.UseSimTime = setup, top.UseSimTime
+	s.Setup, s.UseSimTime, s.Autostart = setup, top.UseSimTime, top.Autostart
 	return nil
 }
 

@@ -13,6 +13,7 @@ type Set struct {
 	Setup      node.Setup // its topics are as given; Names.Resolve applies the namespace and the remaps
 	Names      Names
 	UseSimTime bool
+	Autostart  bool
 	Warnings   []string // for the user to see
 	Files      []string // the parameter files and the map
 

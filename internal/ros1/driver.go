@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"sync"
 	"time"
 
 	"landmark_ekf/internal/node"
@@ -44,8 +43,6 @@ type driver struct {
 	node   *node.Node
 	inputs *inputs
 	jobs   chan func() // run on the node's goroutine
-
-	retuning sync.Mutex
 
 	now      node.Time // the latest time that the node has been told
 	dropped  int

@@ -2,63 +2,69 @@ package ros1
 
 import (
 	"context"
+	"sync"
 
+	"landmark_ekf/internal/node"
 	"landmark_ekf/internal/ros1/graph"
 	"landmark_ekf/msgs"
 )
 
-const typeTrigger = "std_srvs/Trigger"
-
-type trigger func() (success bool, message string)
-
 func (d *driver) offerServices(loaded Loaded) error {
 	// ROS 1 has no parameter services, so this stands in for set_parameters.
-	if err := d.offer("~/retune", func() (bool, string) { return d.retune(loaded) }); err != nil {
+	if err := d.offer(node.Trigger("~/retune", func() (bool, string) { return d.retune(loaded) })); err != nil {
 		return err
 	}
 	for _, service := range d.node.Services() {
-		if err := d.offer(service.Name, func() (bool, string) { return d.onNode(service.Call) }); err != nil {
+		call := service.Call
+		service.Call = func() error { return d.onNode(call) }
+		if err := d.offer(service); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (d *driver) offer(name string, call trigger) error {
-	request, response := msgs.MustBuiltin(typeTrigger+"_Request", msgs.ROS1), msgs.MustBuiltin(typeTrigger+"_Response", msgs.ROS1)
+func (d *driver) offer(service node.Service) error {
+	request, response := msgs.MustBuiltin(service.Type+"_Request", msgs.ROS1), msgs.MustBuiltin(service.Type+"_Response", msgs.ROS1)
+	in, err := msgs.Compile(request, service.Request)
+	if err != nil {
+		return err
+	}
+	out, err := msgs.Compile(response, service.Response)
+	if err != nil {
+		return err
+	}
+	var variables sync.Mutex // each client has a goroutine of its own
 	return d.graph.Serve(graph.Service{
-		Name: d.Resolve(name),
-		Type: graph.Type{Name: typeTrigger, MD5: msgs.ServiceMD5(request, response)},
-		Handle: func([]byte) ([]byte, error) {
-			success, message := call()
-			plan, err := msgs.Compile(response, func(b *msgs.Binder) {
-				b.Bool("success", &success)
-				b.String("message", &message)
-			})
-			if err != nil {
+		Name: d.Resolve(service.Name),
+		Type: graph.Type{Name: service.Type, MD5: msgs.ServiceMD5(request, response)},
+		Handle: func(data []byte) ([]byte, error) {
+			variables.Lock()
+			defer variables.Unlock()
+			if err := in.Read(data); err != nil {
 				return nil, err
 			}
-			return plan.Append(nil), nil
+			if err := service.Call(); err != nil {
+				return nil, err
+			}
+			return out.Append(nil), nil
 		},
 	})
 }
 
 // onNode runs a call on the node's goroutine, between two messages.
-func (d *driver) onNode(call trigger) (success bool, message string) {
-	done := make(chan struct{})
+func (d *driver) onNode(call func() error) error {
+	done := make(chan error, 1)
 	select {
-	case d.jobs <- func() { success, message = call(); close(done) }:
-		<-done
-		return success, message
+	case d.jobs <- func() { done <- call() }:
+		return <-done
 	case <-d.graph.Context().Done():
-		return false, context.Cause(d.graph.Context()).Error()
+		return context.Cause(d.graph.Context())
 	}
 }
 
 // retune reads the parameters again on the client's goroutine, since poses must not wait for the master or a disk.
 func (d *driver) retune(loaded Loaded) (success bool, message string) {
-	d.retuning.Lock()
-	defer d.retuning.Unlock()
 	private, err := d.privateParameters(d.graph.Context())
 	if err != nil {
 		return false, err.Error()
@@ -67,8 +73,12 @@ func (d *driver) retune(loaded Loaded) (success bool, message string) {
 	if err != nil {
 		return false, err.Error()
 	}
-	return d.onNode(func() (bool, string) {
+	err = d.onNode(func() error {
 		d.node.Retune(setup)
-		return true, "The parameters are in force."
+		return nil
 	})
+	if err != nil {
+		return false, err.Error()
+	}
+	return true, "The parameters are in force."
 }

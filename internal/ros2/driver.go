@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"runtime"
 	"runtime/debug"
+	"strings"
 	"time"
 
 	"landmark_ekf/internal/node"
@@ -22,6 +23,7 @@ type driver struct {
 	outputs    [node.OutputCount]*rcl.Publisher
 	topics     []*topic
 	services   []*rcl.Service
+	bond       bond
 	reported   map[string]bool
 }
 
@@ -43,19 +45,21 @@ func Run(ctx context.Context, parameters *params.Set, args []string) error {
 		return err
 	}
 	d.node, err = node.New(parameters.Setup, node.Options{
-		Name: parameters.Names.Node, SimTime: parameters.UseSimTime,
+		Name: parameters.Names.Node, HardwareID: strings.TrimPrefix(parameters.Names.Full(), "/"),
+		SimTime: parameters.UseSimTime, Inactive: true, // until serveLifecycle
 		Publisher: d, Encoding: msgs.CDR, Types: msgs.Installed, Log: d.notify, Resolve: parameters.Names.Resolve,
 	})
 	if err != nil {
 		return err
 	}
-	for _, step := range []func() error{d.subscribe, d.serveCommands, d.serveParameters} {
+	for _, step := range []func() error{d.subscribe, d.serveCommands, d.prepareBond, d.serveLifecycle, d.serveParameters} {
 		if err := step(); err != nil {
 			return err
 		}
 	}
 	ros.Log(slog.LevelInfo, fmt.Sprintf("Started on %s, reading %s.", ros.Middleware(), d.sensorTopics()))
 	debug.FreeOSMemory() // Reading a large map leaves garbage, and messages make none that would bring a collection.
+	defer d.bond.hold(false)
 	return d.spin(ctx)
 }
 

@@ -51,7 +51,7 @@ func (d *driver) subscribe() error {
 
 // refuseFeedback stops a remap by which the filter would take its own estimate for a measurement, and grow sure of it.
 func (d *driver) refuseFeedback(reader node.Subscription, name string) error {
-	for _, output := range []node.Output{node.OutputPose, node.OutputOdometry} {
+	for _, output := range []node.Output{node.OutputPose, node.OutputOdometry, node.OutputLocalOdometry, node.OutputFix} {
 		own := publications[output].Topic
 		if resolved, _ := d.ros.Resolve(own); resolved == name {
 			return fmt.Errorf("%s and %s are both %s, so the node would read its own output: remap one of them", reader.Topic, own, name)

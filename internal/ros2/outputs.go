@@ -19,6 +19,20 @@ func (d *driver) advertise() (err error) {
 	return nil
 }
 
+// advertiseOwn starts a topic of the driver's own, whose messages come from the variables that bind names.
+func (d *driver) advertiseOwn(topic, typeName string, q rcl.QoS, bind func(*msgs.Binder)) (*rcl.Publisher, *msgs.Plan, error) {
+	publisher, err := d.ros.Advertise(topic, typeName, q)
+	if err != nil {
+		return nil, nil, err
+	}
+	definition, err := msgs.Installed(typeName, msgs.CDR)
+	if err != nil {
+		return nil, nil, err
+	}
+	plan, err := msgs.Compile(definition, bind)
+	return publisher, plan, err
+}
+
 // Wants implements node.Publisher.
 func (d *driver) Wants(output node.Output) bool {
 	return publications[output].QoS.Latched || d.outputs[output].Heard()

@@ -39,6 +39,12 @@ func bindParameter(b *msgs.Binder, p *parameter) {
 	p.value.bind(b.At("value"))
 }
 
+// A result says whether a request was granted, and why not.
+type result struct {
+	granted bool
+	reason  string
+}
+
 // bindResult is for rcl_interfaces/SetParametersResult.
 func bindResult(b *msgs.Binder, r *result) {
 	b.Bool("successful", &r.granted)

@@ -25,10 +25,7 @@ type parameterServer struct {
 
 func (d *driver) serveParameters() (err error) {
 	s := &parameterServer{driver: d}
-	if s.events, err = d.ros.Advertise("/parameter_events", parameterEvent, rcl.QoS{Depth: 1000}); err != nil {
-		return err
-	}
-	if s.plan, err = msgs.Compile(msgs.MustBuiltin(parameterEvent, msgs.CDR), s.event.bind); err != nil {
+	if s.events, s.plan, err = d.advertiseOwn("/parameter_events", parameterEvent, rcl.QoS{Depth: 1000}, s.event.bind); err != nil {
 		return err
 	}
 	var declared []parameter

@@ -100,10 +100,13 @@ func (p *peer) play(messages ...message) {
 	p.do("play", fields{"messages": messages}, nil)
 }
 
-// call calls one of the node's own services.
+// call calls a service, which is below the node's name unless it starts with a slash.
 func (p *peer) call(service, typeName string, request fields, response any) {
 	p.Helper()
-	p.do("call", fields{"node": p.node, "name": p.node + "/" + service, "type": typeName, "request": request}, response)
+	if !strings.HasPrefix(service, "/") {
+		service = p.node + "/" + service
+	}
+	p.do("call", fields{"node": p.node, "name": service, "type": typeName, "request": request}, response)
 }
 
 // graph lists the node's endpoints. It is nil while the node is not in the graph.

@@ -1,6 +1,10 @@
 package ros2
 
 import (
+	"fmt"
+	"log/slog"
+	"strings"
+
 	"landmark_ekf/msgs"
 )
 
@@ -26,21 +30,16 @@ func (d *driver) serve(name, typeName string, request, response func(*msgs.Binde
 	return err
 }
 
-// A result says whether a request was granted, and why not.
-type result struct {
-	granted bool
-	reason  string
-}
-
 // serveCommands offers the node's commands, and the service by which tools ask any node for its message definitions.
 func (d *driver) serveCommands() error {
-	for _, command := range d.node.Services() {
-		var r result
-		err := d.serve(command.Name, "std_srvs/srv/Trigger",
-			func(*msgs.Binder) {},
-			func(b *msgs.Binder) { b.Bool("success", &r.granted); b.String("message", &r.reason) },
-			func() { r.granted, r.reason = command.Call() })
-		if err != nil {
+	for _, service := range d.node.Services() {
+		typeName := strings.Replace(service.Type, "/", "/srv/", 1)
+		if service.Optional && !d.ros.Installed(typeName+"_Request") {
+			d.ros.Log(slog.LevelInfo, fmt.Sprintf("The service %s is not offered, since its type %s is not installed.", service.Name, typeName))
+			continue
+		}
+		// A ROS 2 service cannot fail. The node has logged the error.
+		if err := d.serve(service.Name, typeName, service.Request, service.Response, func() { _ = service.Call() }); err != nil {
 			return err
 		}
 	}

@@ -49,7 +49,7 @@ func (d *driver) spinUntilResubscribed(ctx context.Context, chores *watcher) err
 		if !choresDue && d.oldest() == nil {
 			timeout = d.untilTick(now())
 		}
-		if err := set.Wait(timeout); err != nil {
+		if err := set.Wait(d.bond.beat(timeout)); err != nil {
 			return err
 		}
 		for i, t := range subscribed {

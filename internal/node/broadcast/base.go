@@ -9,6 +9,7 @@ import (
 // Base is odom to base at an estimate's stamp, with the base's height and tilt.
 type Base struct {
 	OdomFromBase tf.Transform
+	Continuous   tf.Transform // the same by this node's own motion estimate, whoever publishes the transform
 	source       source
 }
 
@@ -64,26 +65,34 @@ func (b *Broadcaster) keepContinuous() {
 }
 
 // LocateBase takes odom to base from this node where it publishes it, else from TF, else from odometry.
-func (b *Broadcaster) LocateBase(e *localization.Estimate) Base {
-	c, odometry := &b.continuous, &b.odometry
-	if b.config.PublishOdom && b.config.Owners.Owns(ownership.OdomToBase) {
-		if c.rejoin {
-			c.origin, c.rejoin = c.last.Compose(e.Continuous.Inverse()), false
-		}
-		c.last, c.published = c.origin.Compose(e.Continuous), true
-		return Base{withAttitude(c.last, &odometry.odomFromBase), fromUs}
+func (b *Broadcaster) LocateBase(e *localization.Estimate) (base Base) {
+	c := &b.continuous
+	if c.rejoin {
+		c.origin, c.rejoin = c.last.Compose(e.Continuous.Inverse()), false
 	}
+	c.last, c.published = c.origin.Compose(e.Continuous), true
+	base.Continuous = withAttitude(c.last, &b.odometry.odomFromBase)
+	if b.config.PublishOdom && b.config.Owners.Owns(ownership.OdomToBase) {
+		base.OdomFromBase, base.source = base.Continuous, fromUs
+	} else {
+		base.OdomFromBase, base.source = b.locateByOthers(e)
+	}
+	return base
+}
+
+func (b *Broadcaster) locateByOthers(e *localization.Estimate) (tf.Transform, source) {
+	odometry := &b.odometry
 	switch found, ok := b.lookUpBase(e.Stamp); {
 	case ok && found.Gap == 0:
-		return Base{found.Transform, fromSameStamp}
+		return found.Transform, fromSameStamp
 	case ok && found.Gap > 0 && found.Gap <= ownership.Timeout:
-		return Base{found.Transform, fromLaggingTF}
+		return found.Transform, fromLaggingTF
 	case odometry.stamp == e.Stamp:
-		return Base{odometry.odomFromBase, fromSameStamp}
+		return odometry.odomFromBase, fromSameStamp
 	case odometry.stamp != 0:
-		return Base{odometry.odomFromBase, fromOtherOdometry}
+		return odometry.odomFromBase, fromOtherOdometry
 	}
-	return Base{tf.FromPose(e.Continuous), fromSameStamp}
+	return tf.FromPose(e.Continuous), fromSameStamp
 }
 
 func (b *Broadcaster) lookUpBase(stamp localization.Time) (tf.Found, bool) {

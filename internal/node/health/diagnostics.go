@@ -68,7 +68,7 @@ func (m *Monitor) publishDiagnostics(list problems, covariance *localization.Cov
 
 // newStatus takes its level and message from the problems that belong to it, if there are any.
 func (m *Monitor) newStatus(name, healthy string, list problems, belongs func(*problem) bool) status {
-	s := status{name: m.node.Name + ": " + name, message: healthy, hardware: m.node.Name}
+	s := status{name: m.node.Name + ": " + name, message: healthy, hardware: m.node.HardwareID}
 	var texts []string
 	for i := range list {
 		if p := &list[i]; belongs(p) {
@@ -133,7 +133,7 @@ func (m *Monitor) transformStatus(list problems) status {
 		hasValue := edge == ownership.OdomToBase || m.node.Poses.State().HasPose()
 		if _, conflict := m.node.Owners.Conflict(edge); conflict {
 			publisher = "another node"
-		} else if hasValue && m.node.Broadcaster.Enabled(edge) && m.node.Owners.Owns(edge) {
+		} else if hasValue && m.node.Active() && m.node.Broadcaster.Enabled(edge) && m.node.Owners.Owns(edge) {
 			publisher = "this node"
 		}
 		parent, child := m.node.Owners.Frames(edge)

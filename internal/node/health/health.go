@@ -29,9 +29,11 @@ type Topic interface {
 
 // Parts are what a Monitor reads of the node.
 type Parts struct {
-	Name      string                    // of the node
-	TopicName func(topic string) string // after remapping
-	Landmarks []localization.Landmark   // nil without a map
+	Name       string // of the node
+	HardwareID string
+	Active     func() bool               // whether poses may be published
+	TopicName  func(topic string) string // after remapping
+	Landmarks  []localization.Landmark   // nil without a map
 
 	Clock       *clock.Clock
 	Timeline    *clock.Timeline
@@ -50,6 +52,7 @@ type Monitor struct {
 	node  Parts
 	log   *notice.Log
 	topic Topic
+	state stateTopic
 
 	due              time.Duration    // the uptime of the next report
 	unreadable       map[int]problem  // by sensor: why its topic cannot be read
@@ -58,8 +61,8 @@ type Monitor struct {
 }
 
 // NewMonitor returns a monitor whose first report is due at once.
-func NewMonitor(node Parts, log *notice.Log, topic Topic) *Monitor {
-	return &Monitor{node: node, log: log, topic: topic, unreadable: map[int]problem{}}
+func NewMonitor(node Parts, log *notice.Log, diagnostics, state Topic) *Monitor {
+	return &Monitor{node: node, log: log, topic: diagnostics, state: stateTopic{topic: state}, unreadable: map[int]problem{}}
 }
 
 // UntilReport returns the time on the driver's clock until Report is due.
@@ -75,6 +78,7 @@ func (m *Monitor) Report(covariance *localization.Covariance) {
 		s.Counter().CloseWindows(m.node.Clock.Now())
 	}
 	m.node.Events.CatchUp()
+	m.PublishState()
 	if wanted := m.topic.Wanted(); wanted || m.log.Enabled() {
 		list := m.findProblems()
 		if m.logNew(list); wanted {

@@ -71,6 +71,10 @@ func (m *Monitor) findStateProblems(list *problems) {
 	if !m.node.Clock.KnowsROS() && m.isPastStartup() {
 		list.add(notice.Warning, notice.CodeClock, "missing", "use_sim_time is set, but nothing has come on /clock: play the recording with --clock, or unset use_sim_time")
 	}
+	if !m.node.Active() {
+		list.add(notice.Warning, notice.CodeAwaiting, "inactive",
+			"the node is not active, so it publishes no pose or transform: activate it through its lifecycle, or start it with autostart true")
+	}
 	switch state, master, timeline := m.node.Poses.State(), m.master(), m.node.Timeline; {
 	case state == localization.Lost:
 		list.add(notice.Error, notice.CodeState, "", "lost: %s", m.awaited())
@@ -79,7 +83,7 @@ func (m *Monitor) findStateProblems(list *problems) {
 		list.add(notice.Warning, notice.CodeAwaiting, "time", "no pose yet: %s", m.awaited())
 	case state == localization.Waiting:
 		list.add(notice.Warning, notice.CodeAwaiting, "pose", "no pose yet: %s", m.awaited())
-	case timeline.Silence() > max(timeline.ExtrapolationLimit(), timeline.Timeout(master.Index())):
+	case m.isStarved():
 		list.add(notice.Error, notice.CodeSilent, "", "no sensor has given anything usable for %s, so no pose is published", notice.Span(timeline.Silence()))
 	}
 }

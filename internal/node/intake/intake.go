@@ -62,6 +62,9 @@ func New(config Config, handlers Handlers) *Intake {
 		environment: adapter.Environment{Tree: config.Tree, Map: config.Frames.Map(), Base: config.Frames.Base(), Landmarks: config.Landmarks},
 	}
 	for i, spec := range config.Sensors {
+		if !spec.Disabled {
+			in.environment.ShareDatum(&spec.Adapter) // a driver may connect the sensor much later
+		}
 		s := &Sensor{spec: spec, index: i, rank: config.Timeline.Rank(i), role: spec.Kind.Role()}
 		s.emit = func(stamp clock.Time, reading localization.Reading) { in.takeReading(s, stamp, reading) }
 		in.sensors, in.ranked[s.rank] = append(in.sensors, s), s
@@ -82,6 +85,9 @@ func ClassOf(role adapter.Role) clock.Class {
 
 // Sensors lists the sensors as configured. The caller must not change the list.
 func (in *Intake) Sensors() []*Sensor { return in.sensors }
+
+// Environment returns what the sensors' adapters share.
+func (in *Intake) Environment() *adapter.Environment { return &in.environment }
 
 // Ranked lists the sensors in the timeline's order of preference. The caller must not change the list.
 func (in *Intake) Ranked() []*Sensor { return in.ranked }

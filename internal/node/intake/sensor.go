@@ -12,11 +12,12 @@ import (
 
 // Spec is a sensor as the parameters describe it.
 type Spec struct {
-	Name    string
-	Kind    adapter.Kind
-	Topic   string // before remapping
-	Default bool   // the user never mentioned it
-	Adapter adapter.Config
+	Name     string
+	Kind     adapter.Kind
+	Topic    string // before remapping
+	Default  bool   // the user never mentioned it
+	Disabled bool   // its messages are dropped unread
+	Adapter  adapter.Config
 }
 
 // Sensor is the state of one sensor's input.

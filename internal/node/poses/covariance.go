@@ -57,10 +57,9 @@ func FromROS(matrix *[36]float64, yaw float64) (c localization.Covariance) {
 // It reports false if a number is not finite.
 func Sanitize(e *localization.Estimate) bool {
 	v, c := &e.TwistVariance, &e.Covariance
-	sum := e.Continuous.X + e.Continuous.Y + e.Continuous.Yaw
+	sum := e.Continuous.X + e.Continuous.Y + e.Continuous.Yaw + e.Twist.Forward + e.Twist.Sideways + e.Twist.Turn + v.Forward + v.Sideways + v.Turn
 	if e.State.HasPose() {
-		sum += e.Pose.X + e.Pose.Y + e.Pose.Yaw + e.Twist.Forward + e.Twist.Sideways + e.Twist.Turn + v.Forward + v.Sideways + v.Turn +
-			c[0][0] + c[0][1] + c[0][2] + c[1][1] + c[1][2] + c[2][2]
+		sum += e.Pose.X + e.Pose.Y + e.Pose.Yaw + c[0][0] + c[0][1] + c[0][2] + c[1][1] + c[1][2] + c[2][2]
 	}
 	if !(math.Abs(sum) <= math.MaxFloat64) {
 		return false

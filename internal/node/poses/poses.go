@@ -68,16 +68,24 @@ func (p *Publisher) Send(e *localization.Estimate, pose tf.Transform) {
 	}
 	m := &p.message
 	m.Header, m.Child = msgs.Header{Stamp: int64(e.Stamp), Frame: p.frames.PoseFrame()}, p.frames.Base()
-	m.Pose = msgs.Pose{Position: msgs.Vector3(pose.Translation), Orientation: msgs.Quaternion(pose.Rotation)}
-	toROS(&m.PoseCovariance, &e.Covariance)
+	setPose(m, pose, &e.Covariance)
 	if wantsPose {
 		p.pose.Send()
 	}
 	if wantsOdometry {
-		m.Twist = msgs.Twist{Linear: msgs.Vector3{X: e.Twist.Forward, Y: e.Twist.Sideways}, Angular: msgs.Vector3{Z: e.Twist.Turn}}
-		toROS(&m.TwistCovariance, &localization.Covariance{{e.TwistVariance.Forward}, {1: e.TwistVariance.Sideways}, {2: e.TwistVariance.Turn}})
+		setTwist(m, e)
 		p.odometry.Send()
 	}
+}
+
+func setPose(m *msgs.Odometry, pose tf.Transform, covariance *localization.Covariance) {
+	m.Pose = msgs.Pose{Position: msgs.Vector3(pose.Translation), Orientation: msgs.Quaternion(pose.Rotation)}
+	toROS(&m.PoseCovariance, covariance)
+}
+
+func setTwist(m *msgs.Odometry, e *localization.Estimate) {
+	m.Twist = msgs.Twist{Linear: msgs.Vector3{X: e.Twist.Forward, Y: e.Twist.Sideways}, Angular: msgs.Vector3{Z: e.Twist.Turn}}
+	toROS(&m.TwistCovariance, &localization.Covariance{{e.TwistVariance.Forward}, {1: e.TwistVariance.Sideways}, {2: e.TwistVariance.Turn}})
 }
 
 // Withdraw replaces the latched pose with one whose covariance says that it is unknown.

@@ -41,9 +41,10 @@ node = start_node(
 )
 assert master.lookupNode(NAME).startswith("http://localhost:"), "ROS_HOSTNAME outranks ROS_IP"
 published, subscribed, offered = ({name for name, nodes in table if NAME in nodes} for table in master.getSystemState())
-assert published == {"/robot/amcl_pose", "/robot/ekf_odom", "/robot/tf", "/diagnostics", "/rosout", f"{NAME}/markers", f"{NAME}/path"}, published
+own = {f"{NAME}/{topic}" for topic in ("markers", "path", "state", "fix")}
+assert published == {"/robot/amcl_pose", "/robot/ekf_odom", "/robot/ekf_odom_local", "/robot/tf", "/diagnostics", "/rosout", *own}, published
 assert subscribed == {"/wheel/odom", "/robot/imu", "/robot/posts", "/robot/initialpose", "/robot/tf", "/tf_static"}, subscribed
-assert offered == {f"{NAME}/reset", f"{NAME}/relocalize", f"{NAME}/retune"}, offered
+assert offered == {f"{NAME}/reset", f"{NAME}/relocalize", f"{NAME}/retune", "/robot/reinitialize_global_localization"}, offered
 
 # rospy's own classes check each checksum and decode each message.
 join()

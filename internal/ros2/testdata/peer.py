@@ -12,6 +12,7 @@ import time
 import rclpy
 from builtin_interfaces.msg import Time
 from rclpy.executors import SingleThreadedExecutor
+from rclpy.lifecycle import LifecycleNode
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 PATIENCE = 60  # s; only a failing test waits this long
@@ -74,6 +75,9 @@ class Peer:
             if time.monotonic() > deadline:
                 raise TimeoutError(f"waiting for {what}")
             self.executor.spin_once(timeout_sec=0.02)
+
+    def add_lifecycle_node(self, name):
+        self.executor.add_node(LifecycleNode(name, enable_rosout=False))
 
     def advertise(self, topic, type, qos):
         self.publishers[topic] = self.node.create_publisher(load(type), topic, profile(qos))
