@@ -5,11 +5,14 @@
 # Written by go generate ./internal/params.
 ekf_node:
   ros__parameters:
-    # CSV or YAML file of landmark positions. Without it, sightings are not used.
+    # CSV or YAML file of landmark positions. Without it, sightings are not used. (live)
     # landmark_map: ""
 
     # Where the robot starts in the map, as x, y, yaw. Without it, the robot finds itself. (m, m, rad; 3 entries, -100000000 to 100000000)
     # initial_pose: []
+
+    # File in which a live node keeps its pose and calibration between runs. Empty: each run starts afresh.
+    # state_file: ""
 
     # Take the time from /clock.
     use_sim_time: false
@@ -26,7 +29,7 @@ ekf_node:
     # Frame of the robot. Empty: as in the odometry messages, else base_link.
     # base_frame: ""
 
-    # Publish the transform from the map frame to the odometry frame, where there is a global sensor.
+    # Publish the transform from the map frame to the odometry frame, where there is a global sensor. (live)
     publish_map_tf: true
 
     # Publish the transform from the odometry frame to the base. Most base drivers do that themselves.
@@ -73,7 +76,7 @@ ekf_node:
         # Topic to subscribe to, before remaps.
         topic: odom
 
-        # Use this sensor.
+        # Use this sensor. (live)
         enabled: true
 
         # Message type, such as my_msgs/msg/Tags. Empty: that of the topic.
@@ -147,7 +150,7 @@ ekf_node:
         # Topic to subscribe to, before remaps.
         topic: imu
 
-        # Use this sensor.
+        # Use this sensor. (live)
         enabled: true
 
         # Message type, such as my_msgs/msg/Tags. Empty: that of the topic.
@@ -202,7 +205,7 @@ ekf_node:
         # Topic to subscribe to, before remaps.
         topic: landmarks
 
-        # Use this sensor.
+        # Use this sensor. (live)
         enabled: true
 
         # Message type, such as my_msgs/msg/Tags. Empty: that of the topic.
@@ -387,7 +390,7 @@ ekf_node:
         # Topic to subscribe to, before remaps.
         topic: pose
 
-        # Use this sensor.
+        # Use this sensor. (live)
         enabled: false
 
         # Message type, such as my_msgs/msg/Tags. Empty: that of the topic.
@@ -431,7 +434,7 @@ ekf_node:
         # Topic to subscribe to, before remaps.
         topic: gnss
 
-        # Use this sensor.
+        # Use this sensor. (live)
         enabled: false
 
         # Message type, such as my_msgs/msg/Tags. Empty: that of the topic.
@@ -478,7 +481,7 @@ ekf_node:
         # Topic to subscribe to, before remaps.
         topic: heading
 
-        # Use this sensor.
+        # Use this sensor. (live)
         enabled: false
 
         # Message type, such as my_msgs/msg/Tags. Empty: that of the topic.

@@ -7,7 +7,6 @@ import (
 	"runtime"
 	"syscall"
 
-	"landmark_ekf/internal/node"
 	"landmark_ekf/internal/params"
 	"landmark_ekf/internal/ros1"
 )
@@ -47,32 +46,5 @@ func (c *ros1Command) Run() error {
 	runtime.GOMAXPROCS(1)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	return ros1.Run(ctx, ros1.Options{
-		Environment: environment, Name: names.Full(), Resolve: names.Resolve, Console: os.Stderr,
-		Load: func(private map[string]any) (ros1.Loaded, error) { return loadROS1(args, private) },
-	})
-}
-
-func loadROS1(args params.Arguments, private map[string]any) (ros1.Loaded, error) {
-	args.Private = private
-	set, err := params.Load(args)
-	if err != nil {
-		return ros1.Loaded{}, err
-	}
-	retune := func(private map[string]any) (node.Setup, error) {
-		args.Private = private
-		wanted, err := params.Load(args)
-		if err != nil {
-			return node.Setup{}, err
-		}
-		var changes []params.Change
-		for _, p := range wanted.List() {
-			if present, _ := set.Get(p.Name); present.Value.YAML() != p.Value.YAML() {
-				changes = append(changes, params.Change{Name: p.Name, Value: p.Value})
-			}
-		}
-		err = set.Change(changes)
-		return set.Setup, err
-	}
-	return ros1.Loaded{Setup: set.Setup, SimTime: set.UseSimTime, Warnings: set.Warnings, Retune: retune}, nil
+	return ros1.Run(ctx, ros1.Options{Environment: environment, Name: names.Full(), Resolve: names.Resolve, Arguments: args, Console: os.Stderr})
 }

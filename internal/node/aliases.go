@@ -3,6 +3,7 @@ package node
 import (
 	"landmark_ekf/internal/node/frames"
 	"landmark_ekf/internal/node/intake"
+	"landmark_ekf/internal/node/memory"
 	"landmark_ekf/internal/node/notice"
 	"landmark_ekf/internal/node/traffic"
 )
@@ -18,6 +19,10 @@ type (
 	SensorStats = traffic.Summary
 	// Refusal counts what was refused for one reason.
 	Refusal = traffic.Refusal
+	// Memory is what a node takes from one run to the next.
+	Memory = memory.Memory
+	// Store keeps it.
+	Store = memory.Store
 	// Notice is one line for the user.
 	Notice = notice.Notice
 	// Level is the severity of a notice.
@@ -48,6 +53,7 @@ const (
 	CodeEdgeMissing  = notice.CodeEdgeMissing
 	CodeTransform    = notice.CodeTransform
 	CodeSuspect      = notice.CodeSuspect
+	CodeMemory       = notice.CodeMemory
 	CodeEvent        = notice.CodeEvent
 	CodeSetAside     = notice.CodeSetAside
 )

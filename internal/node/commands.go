@@ -5,6 +5,7 @@ import (
 
 	"landmark_ekf/internal/adapter"
 	"landmark_ekf/internal/node/notice"
+	"landmark_ekf/localization"
 	"landmark_ekf/msgs"
 )
 
@@ -85,13 +86,17 @@ func (n *Node) SetActive(active bool) {
 	n.health.ReportSoon()
 }
 
-// Retune takes the parameters tagged live from setup, which must list the same sensors.
-func (n *Node) Retune(setup Setup) { n.estimator.Retune(n.estimatorConfig(&setup)) }
-
 func (n *Node) reset() (bool, string) {
+	n.memory.calibration = nil // what a state file gave may be the very thing to be rid of
+	fresh, err := localization.New(n.estimatorConfig())
+	if err != nil {
+		return false, err.Error()
+	}
+	*n.estimator = *fresh
+	n.forgetPose()
 	n.resetEstimator()
 	n.publishState()
-	return true, "the pose and the calibration are as at the start"
+	return true, "the pose and the calibration are as the parameters give them"
 }
 
 func (n *Node) relocalize() (bool, string) {
@@ -99,6 +104,7 @@ func (n *Node) relocalize() (bool, string) {
 		return false, "there is nothing to find the pose by: set landmark_map, or add a sensor of kind " + positionKinds()
 	}
 	n.estimator.Relocalize()
+	n.forgetPose()
 	n.publishState()
 	return true, "the pose is forgotten, and a new one is being sought"
 }

@@ -14,7 +14,7 @@ type Config struct {
 	OdomFrame string `param:"odom_frame" help:"Frame of the odometry. Empty: as in the odometry messages, else odom."`
 	BaseFrame string `param:"base_frame" help:"Frame of the robot. Empty: as in the odometry messages, else base_link."`
 
-	PublishMapTF       bool    `param:"publish_map_tf" help:"Publish the transform from the map frame to the odometry frame, where there is a global sensor."`
+	PublishMapTF       bool    `param:"publish_map_tf" live:"true" help:"Publish the transform from the map frame to the odometry frame, where there is a global sensor."`
 	PublishOdomTF      bool    `param:"publish_odom_tf" help:"Publish the transform from the odometry frame to the base. Most base drivers do that themselves."`
 	TransformTolerance float64 `param:"transform_tolerance" unit:"s" range:"0,10" help:"How far the map transform is post-dated, so that lookups at the present time succeed."`
 

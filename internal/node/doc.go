@@ -18,6 +18,7 @@
 //	broadcast  /tf
 //	poses      ekf_pose, ekf_odom, ekf_odom_local and ~/fix
 //	view       the markers and the path for RViz
+//	memory     what is kept between runs, and the doubt in a pose that was taken over
 //	health     problems, /diagnostics and ~/state
 //
 // Invariants:
@@ -25,4 +26,5 @@
 //   - No message makes it fail, grow without bound, or publish a covariance that is not finite and positive definite.
 //   - The stamps on each output strictly increase, until the clock jumps back.
 //   - A message from a known frame costs no allocation.
+//   - A pose from an earlier run or another map is published as uncertain until readings bear it out.
 package node

@@ -27,6 +27,8 @@ type Options struct {
 	// Revise may overwrite the state, pose, covariance and twist of each estimate that is due, in any state, as smoothing does.
 	Revise func(*localization.Estimate)
 
+	Store Store // nil: each run starts afresh
+
 	Log func(Notice)
 	Taps
 }
@@ -117,4 +119,9 @@ type Subscription struct {
 	Types  []string // the types known to fit, best first. Connect has the last word, since a user may describe any type.
 	QoS    QoS
 	Sensor int // index into Setup.Sensors, or NoSensor
+}
+
+// Is reports whether two subscriptions are the same one.
+func (s Subscription) Is(other Subscription) bool {
+	return s.Topic == other.Topic && s.Sensor == other.Sensor
 }

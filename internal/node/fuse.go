@@ -30,6 +30,9 @@ func (n *Node) measure(s *intake.Sensor, m localization.Measurement) {
 func (n *Node) takeBasePose(stamp Time, odomFromBase tf.Transform) {
 	n.closeBatchBefore(stamp) // while the broadcaster still has the base's pose of that batch
 	n.broadcaster.SetOdometry(stamp, odomFromBase)
+	if n.options.Store != nil {
+		n.memory.odometryStamp, n.memory.odomFromBase = stamp, odomFromBase.Planar()
+	}
 }
 
 func (n *Node) closeBatchBefore(stamp Time) {
@@ -63,7 +66,9 @@ func (n *Node) extrapolate() {
 
 // observe receives each of the estimator's verdicts.
 func (n *Node) observe(update *localization.Update) {
-	n.intake.Sensors()[update.Sensor].Counter().CountVerdict(update.Verdict, update.Stamp <= n.timeline.First())
+	sensor := n.intake.Sensors()[update.Sensor]
+	sensor.Counter().CountVerdict(update.Verdict, update.Stamp <= n.timeline.First())
+	n.probation.Observe(update, sensor.Role())
 	if update.IsSighting && n.view.Watched() {
 		n.view.AddSighting(update, n.poses.Offered())
 	}

@@ -18,6 +18,7 @@ func (n *Node) receiveInitialPose(m *msgs.PoseWithCovarianceStamped) {
 		return
 	}
 	n.estimator.SetPose(pose, covariance)
+	n.forgetPose()
 	n.broadcaster.ForgetCorrection()
 	n.view.ClearPath()
 	n.logCommand(true, "initialpose: the robot is put at "+notice.Pose(pose))

@@ -13,7 +13,7 @@ import (
 // sensorDepth holds a quarter of a second of a 1 kHz IMU, for when the process is not scheduled.
 const sensorDepth = 256
 
-// Subscriptions lists the topics to read.
+// Subscriptions lists the topics to read. A disabled sensor has none.
 func (n *Node) Subscriptions() []Subscription {
 	var list []Subscription
 	if n.options.SimTime {
@@ -25,8 +25,9 @@ func (n *Node) Subscriptions() []Subscription {
 		Subscription{topicInitialPose, []string{"geometry_msgs/PoseWithCovarianceStamped"}, QoS{Reliable: true, Depth: 1}, NoSensor},
 	)
 	for i, sensor := range n.intake.Sensors() {
-		s := sensor.Spec()
-		list = append(list, Subscription{s.Topic, adapter.Types(s.Kind, s.Adapter), QoS{Depth: sensorDepth}, i})
+		if s := sensor.Spec(); !s.Disabled {
+			list = append(list, Subscription{s.Topic, adapter.Types(s.Kind, s.Adapter), QoS{Depth: sensorDepth}, i})
+		}
 	}
 	return list
 }

@@ -9,6 +9,7 @@ import (
 	"landmark_ekf/internal/node/frames"
 	"landmark_ekf/internal/node/health"
 	"landmark_ekf/internal/node/intake"
+	"landmark_ekf/internal/node/memory"
 	"landmark_ekf/internal/node/notice"
 	"landmark_ekf/internal/node/ownership"
 	"landmark_ekf/internal/node/poses"
@@ -38,6 +39,9 @@ type Node struct {
 	estimator *localization.Estimator
 	estimate  localization.Estimate // the latest. A field, so that it need not be allocated for each pose.
 
+	memory    recollection
+	probation memory.Probation
+
 	encoder     encoder
 	poses       *poses.Publisher
 	local       *poses.Local
@@ -58,20 +62,27 @@ func New(setup Setup, options Options) (*Node, error) {
 		options.Resolve = func(topic string) string { return topic }
 	}
 	n := &Node{setup: setup, options: options, clock: clock.New(options.SimTime)}
+	datum := n.recall()
 	var err error
-	if n.estimator, err = localization.New(n.estimatorConfig(&setup)); err != nil {
+	if n.estimator, err = localization.New(n.estimatorConfig()); err != nil {
 		return nil, err
 	}
 	n.log = notice.NewLog(options.Log, n.clock)
 	n.frames = frames.NewResolver(setup.Node.frames(), n.estimator.Global())
 	n.owners = ownership.NewTracker(n.clock, n.frames, &n.tree)
 	n.buildInputs(&setup)
+	if datum != nil {
+		n.intake.Environment().RestoreDatum(datum.Origin, datum.Yaw)
+	}
 	return n, n.buildOutputs(&setup)
 }
 
-func (n *Node) estimatorConfig(setup *Setup) localization.Config {
-	config := setup.EstimatorConfig()
+func (n *Node) estimatorConfig() localization.Config {
+	config := n.setup.EstimatorConfig()
 	config.Observe, config.Announce = n.observe, n.announce
+	if n.memory.calibration != nil {
+		config.Learnt = n.memory.calibration
+	}
 	return config
 }
 

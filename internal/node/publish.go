@@ -10,6 +10,9 @@ import (
 
 // publishEstimate publishes the pose, the transforms and the view, if the estimate is new and due.
 func (n *Node) publishEstimate() {
+	if n.memory.recalled != nil {
+		n.restorePose()
+	}
 	e := &n.estimate
 	if *e = n.estimator.Estimate(); !n.poses.Offer(e.Stamp) {
 		return
@@ -21,6 +24,11 @@ func (n *Node) publishEstimate() {
 		n.recoverEstimator()
 		return
 	}
+	if n.memory.recalled != nil {
+		e.State = localization.Waiting // the recalled pose goes before initial_pose
+	}
+	n.notePose(e)
+	n.probation.Widen(e)
 	n.poses.Record(e)
 	n.enterState(e.State)
 	if !e.State.HasPose() {

@@ -36,6 +36,7 @@ func (n *Node) clockJumpedBack(back time.Duration) {
 // startOver begins a new run.
 func (n *Node) startOver() {
 	n.forgetStamps()
+	n.forgetPose()
 	n.tree.Reset()
 	n.broadcaster.Restart()
 	n.enterState(localization.Waiting)
@@ -78,6 +79,7 @@ func (n *Node) resetEstimator() {
 
 // recoverEstimator is the last guard against publishing a number that is not finite.
 func (n *Node) recoverEstimator() {
+	n.forgetPose()
 	n.resetEstimator()
 	if n.estimator.Global() {
 		n.estimator.Relocalize()

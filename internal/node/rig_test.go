@@ -39,13 +39,14 @@ type rig struct {
 	inputs  map[string][]*node.Input
 	noise   *rand.Rand
 
-	now     node.Time     // the driver's clock
-	robot   node.Time     // the robot's
-	driven  time.Duration // along the circle
-	surge   float64       // share by which the speed swings
-	tilt    tf.Transform  // groundFromBase
-	playing bool          // /clock is published
-	silent  map[string]bool
+	now         node.Time     // the driver's clock
+	robot       node.Time     // the robot's
+	driven      time.Duration // along the circle
+	mapFromOdom localization.Pose
+	surge       float64      // share by which the speed swings
+	tilt        tf.Transform // groundFromBase
+	playing     bool         // /clock is published
+	silent      map[string]bool
 	// restamp changes a topic's stamps, and intercept may keep a message from the node.
 	restamp   map[string]func(node.Time) node.Time
 	intercept func(topic string, data []byte) (kept bool)
@@ -105,7 +106,7 @@ func surveyed() []localization.Landmark {
 // newRig starts a node that has the map and the robot's start. The base's driver publishes odom to base.
 func newRig(t testing.TB, changes ...func(*rig)) *rig {
 	r := &rig{
-		TB: t, setup: node.DefaultSetup(), noise: rand.New(rand.NewPCG(1, 2)), now: epoch, robot: epoch, tilt: tf.Identity,
+		TB: t, setup: node.DefaultSetup(), noise: rand.New(rand.NewPCG(1, 2)), now: epoch, robot: epoch, tilt: tf.Identity, mapFromOdom: mapFromOdom,
 		landmarks: surveyed(), silent: map[string]bool{}, restamp: map[string]func(node.Time) node.Time{}, inputs: map[string][]*node.Input{},
 	}
 	start := r.truth()
@@ -180,7 +181,7 @@ func (r *rig) speed() float64 { return speed * (1 + r.surge*math.Cos(r.driven.Se
 func (r *rig) truth() localization.Pose { return r.truthAfter(r.driven) }
 
 func (r *rig) odomFromBase() tf.Transform {
-	return tf.FromPose(mapFromOdom.Between(r.truth())).Compose(r.tilt)
+	return tf.FromPose(r.mapFromOdom.Between(r.truth())).Compose(r.tilt)
 }
 
 func (r *rig) header(topic, frame string) msgs.Header {

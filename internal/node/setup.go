@@ -12,7 +12,7 @@ import (
 type Setup struct {
 	Estimator localization.Config // without Sensors, Observe and Announce, which come from EstimatorConfig and the node
 	Node      Config
-	Sensors   []Sensor // the enabled ones. Every sensor index refers to this list.
+	Sensors   []Sensor // the enabled ones; for a live node, also those that may be enabled later. Every sensor index refers to this list.
 }
 
 // Sensor is one source of readings.

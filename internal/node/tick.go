@@ -10,6 +10,9 @@ func (n *Node) Tick(now Time) {
 	n.clock.Advance(now)
 	n.runTimeouts()
 	if n.health.UntilReport() <= 0 {
+		if n.clock.Uptime() >= n.memory.due {
+			n.Remember()
+		}
 		n.health.Report(&n.estimate.Covariance)
 		n.updateView()
 	}

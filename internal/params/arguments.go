@@ -14,10 +14,12 @@ type Source struct {
 // Arguments is what a command line says about the set-up.
 type Arguments struct {
 	// Private is the node's tree on a ROS 1 parameter server, as XML-RPC gives it. Sources override it.
-	Private   map[string]any
-	Sources   []Source // a later one overrides an earlier
-	Remaps    []string // [node:]from:=to
-	Namespace string   // unless a remap sets __ns
+	Private map[string]any
+	// PrivateAtStart, unless nil, is that tree as the running node first read it. What has been set since overrides Sources.
+	PrivateAtStart map[string]any
+	Sources        []Source // a later one overrides an earlier
+	Remaps         []string // [node:]from:=to
+	Namespace      string   // unless a remap sets __ns
 	// Offline says that the files were named for this program alone, not for all the nodes of a launch.
 	Offline bool
 	// Launched says that a -p may be for all the nodes of a launch, as launch_ros's SetParameter gives it.

@@ -16,8 +16,11 @@ import (
 	"landmark_ekf/localization"
 )
 
-// LandmarkMap is the name of the parameter that holds the map's path.
-const LandmarkMap = "landmark_map"
+// The names of the parameters that hold the paths of the map and of the state file.
+const (
+	LandmarkMap = "landmark_map"
+	StateFile   = "state_file"
+)
 
 const (
 	sensorsPrefix = "sensors."
@@ -29,8 +32,9 @@ func SensorParameter(sensor, name string) string { return sensorsPrefix + sensor
 
 // general holds the parameters that no other package declares.
 type general struct {
-	LandmarkMap string    `param:"landmark_map" path:"true" help:"CSV or YAML file of landmark positions. Without it, sightings are not used."`
+	LandmarkMap string    `param:"landmark_map" path:"true" live:"true" help:"CSV or YAML file of landmark positions. Without it, sightings are not used."`
 	InitialPose []float64 `param:"initial_pose" unit:"m, m, rad" length:"3" range:"-100000000,100000000" help:"Where the robot starts in the map, as x, y, yaw. Without it, the robot finds itself."`
+	StateFile   string    `param:"state_file" path:"true" help:"File in which a live node keeps its pose and calibration between runs. Empty: each run starts afresh."`
 	UseSimTime  bool      `param:"use_sim_time" help:"Take the time from /clock."`
 	Autostart   bool      `param:"autostart" help:"Start publishing at once. With false, a ROS 2 node waits for a lifecycle manager to activate it."`
 }
@@ -39,7 +43,7 @@ type general struct {
 type identity struct {
 	Kind    string `param:"kind" help:"What the sensor measures."`
 	Topic   string `param:"topic" help:"Topic to subscribe to, before remaps."`
-	Enabled bool   `param:"enabled" help:"Use this sensor."`
+	Enabled bool   `param:"enabled" live:"true" help:"Use this sensor."`
 }
 
 // draftSensor is a sensor whose parameters are being filled in.
@@ -234,14 +238,16 @@ func locate(path, folder string) string {
 func (s *Set) finishSensors(drafts []*draftSensor) ([]node.Sensor, error) {
 	var sensors []node.Sensor
 	for _, d := range drafts {
-		if !d.identity.Enabled {
+		d.Topic, d.Disabled = d.identity.Topic, !d.identity.Enabled
+		switch err := s.checkSensor(d); {
+		case d.Disabled && err == nil:
+			d.Default = false
+			s.disabled = append(s.disabled, d.Sensor)
 			continue
-		}
-		if d.Topic = d.identity.Topic; d.Topic == "" || strings.ContainsAny(d.Topic, " \t") {
-			return nil, fmt.Errorf("%s: the topic of sensor %s must be a name without spaces", s.Where(SensorParameter(d.Name, "topic")), d.Name)
-		}
-		if err := d.Adapter.Validate(d.Kind); err != nil {
-			return nil, fmt.Errorf("%s: sensor %s: %w", d.origin, d.Name, err)
+		case d.Disabled:
+			continue
+		case err != nil:
+			return nil, err
 		}
 		defaultTopic := d.Default && s.Names.Resolve(d.Topic) == s.Names.expand(d.Name)
 		d.Default = defaultTopic && !slices.ContainsFunc(s.parameters, func(p Parameter) bool {
@@ -255,4 +261,14 @@ func (s *Set) finishSensors(drafts []*draftSensor) ([]node.Sensor, error) {
 			return other.Name != sensor.Name && s.Names.Resolve(other.Topic) == s.Names.Resolve(sensor.Topic)
 		})
 	}), nil
+}
+
+func (s *Set) checkSensor(d *draftSensor) error {
+	if d.Topic == "" || strings.ContainsAny(d.Topic, " \t") {
+		return fmt.Errorf("%s: the topic of sensor %s must be a name without spaces", s.Where(SensorParameter(d.Name, "topic")), d.Name)
+	}
+	if err := d.Adapter.Validate(d.Kind); err != nil {
+		return fmt.Errorf("%s: sensor %s: %w", d.origin, d.Name, err)
+	}
+	return nil
 }

@@ -12,6 +12,20 @@ import (
 
 // Load reads the parameters and the landmark map.
 func Load(args Arguments) (*Set, error) {
+	s, err := loadParameters(args)
+	if err != nil {
+		return nil, err
+	}
+	if mapPath, _ := s.Get(LandmarkMap); mapPath.Value.String != "" {
+		s.Files = append(s.Files, mapPath.Value.String)
+		if s.Setup.Estimator.Map, err = mapfile.Read(mapPath.Value.String); err != nil {
+			return nil, fmt.Errorf("%w (%s is set by %s)", err, LandmarkMap, mapPath.Origin)
+		}
+	}
+	return s, nil
+}
+
+func loadParameters(args Arguments) (*Set, error) {
 	names, err := args.Names()
 	if err != nil {
 		return nil, err
@@ -51,19 +65,13 @@ func Load(args Arguments) (*Set, error) {
 			s.Warnings = append(s.Warnings, source.File+": NO PARAMETERS LOADED: the file sets none")
 		}
 	}
-	if mapPath, _ := s.Get(LandmarkMap); mapPath.Value.String != "" {
-		s.Files = append(s.Files, mapPath.Value.String)
-		if s.Setup.Estimator.Map, err = mapfile.Read(mapPath.Value.String); err != nil {
-			return nil, fmt.Errorf("%w (%s is set by %s)", err, LandmarkMap, mapPath.Origin)
-		}
-	}
 	return s, nil
 }
 
 // isOurs reports whether an entry is one that no other kind of node is likely to have.
 func isOurs(e entry) bool { return e.name == LandmarkMap || strings.HasPrefix(e.name, sensorsPrefix) }
 
-// readSources returns the entries of the private tree, then those of each source.
+// readSources returns the entries of the private tree, then those of each source, then those set in the tree since the start.
 func readSources(args Arguments) ([][]entry, error) {
 	private, err := readTree(args.Private)
 	sources := [][]entry{private}
@@ -79,7 +87,14 @@ func readSources(args Arguments) ([][]entry, error) {
 		}
 		sources = append(sources, entries)
 	}
-	return sources, err
+	if err != nil || args.PrivateAtStart == nil {
+		return sources, err
+	}
+	atStart, err := readTree(args.PrivateAtStart)
+	setSince := slices.DeleteFunc(slices.Clone(private), func(e entry) bool {
+		return slices.ContainsFunc(atStart, func(old entry) bool { return old.name == e.name && sameValue(old.value, e.value) })
+	})
+	return append(sources, setSince), err
 }
 
 // sectionsOf lists a source's sections in order, each once.

@@ -17,6 +17,7 @@ type Set struct {
 	Warnings   []string // for the user to see
 	Files      []string // the parameter files and the map
 
+	disabled   []node.Sensor // the sensors that are not in use, but could be
 	offline    bool
 	entries    []entry
 	parameters []Parameter
@@ -44,22 +45,6 @@ func (s *Set) Get(name string) (Parameter, bool) {
 func (s *Set) Where(name string) string {
 	p, _ := s.Get(name)
 	return p.Origin.String()
-}
-
-// Change makes all the changes or none, as the parameter services ask. Only live parameters may take a new value.
-func (s *Set) Change(changes []Change) error {
-	changed, err := s.With("set_parameters", changes...)
-	if err != nil {
-		return err
-	}
-	for _, c := range changes {
-		before, _ := s.Get(c.Name)
-		if after, _ := changed.Get(c.Name); !before.Live && after.Value.YAML() != before.Value.YAML() {
-			return fmt.Errorf("%s cannot change while running; only noise levels and gates can. Set it at start-up", c.Name)
-		}
-	}
-	*s = *changed
-	return nil
 }
 
 // With returns a copy with these values, live or not, whose origin is the source named. It keeps the map that was loaded.

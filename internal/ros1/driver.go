@@ -8,41 +8,35 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"strings"
 	"time"
 
 	"landmark_ekf/internal/node"
+	"landmark_ekf/internal/params"
 	"landmark_ekf/internal/ros1/graph"
+	"landmark_ekf/internal/statefile"
 	"landmark_ekf/msgs"
 )
 
 // Options place a node in a graph.
 type Options struct {
 	Environment
-	Name    string                    // absolute
-	Resolve func(topic string) string // applies the namespace and the remaps
-	// Load makes the set-up from the node's private parameters, once the master answers.
-	Load    func(private map[string]any) (Loaded, error)
-	Console io.Writer
-}
-
-// Loaded is a set-up with what its loader has to say.
-type Loaded struct {
-	Setup    node.Setup
-	SimTime  bool // asked for by a parameter of the node; /use_sim_time also turns it on
-	Warnings []string
-	// Retune returns the set-up for new private parameters, or an error if one has changed that is fixed while running.
-	Retune func(private map[string]any) (node.Setup, error)
+	Name      string                    // absolute
+	Resolve   func(topic string) string // applies the namespace and the remaps
+	Arguments params.Arguments          // but for the private parameters, which are read once the master answers
+	Console   io.Writer
 }
 
 type driver struct {
 	Options
-	log    *logger
-	master *graph.Master
-	graph  *graph.Node
-	node   *node.Node
-	inputs *inputs
-	jobs   chan func() // run on the node's goroutine
+	log        *logger
+	master     *graph.Master
+	graph      *graph.Node
+	parameters *params.Set // after the start, only ~/retune touches them
+	node       *node.Node
+	inputs     *inputs
+	jobs       chan func() // run on the node's goroutine
 
 	now      node.Time // the latest time that the node has been told
 	dropped  int
@@ -68,7 +62,7 @@ func (d *driver) run(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	loaded, err := d.load(ctx)
+	simTime, err := d.load(ctx)
 	if err != nil {
 		return err
 	}
@@ -76,9 +70,19 @@ func (d *driver) run(ctx context.Context) (err error) {
 		return err
 	}
 	defer d.graph.Close()
-	if err := d.start(loaded); err != nil {
+	options, err := d.advertise(simTime)
+	if err != nil {
 		return err
 	}
+	finishStore, err := statefile.Attach(d.parameters, &options)
+	if err != nil {
+		return err
+	}
+	defer finishStore()
+	if err := d.start(options); err != nil {
+		return err
+	}
+	defer d.node.Remember()
 	d.spin()
 	if cause := context.Cause(d.graph.Context()); errors.Is(cause, graph.ErrShutdown) {
 		d.log.warn(fmt.Sprintf("Stopping: %v.", cause))
@@ -95,44 +99,53 @@ func (d *driver) privateParameters(ctx context.Context) (map[string]any, error) 
 	return tree, err
 }
 
-func (d *driver) load(ctx context.Context) (Loaded, error) {
-	private, err := d.privateParameters(ctx)
-	if err != nil {
-		return Loaded{}, err
+// load reads the parameters, and reports whether they or /use_sim_time ask for simulated time.
+func (d *driver) load(ctx context.Context) (simTime bool, err error) {
+	args := &d.Arguments
+	if args.Private, err = d.privateParameters(ctx); err != nil {
+		return false, err
 	}
-	simTime, err := d.master.Parameter(ctx, "/use_sim_time")
+	global, err := d.master.Parameter(ctx, "/use_sim_time")
 	if err != nil {
-		return Loaded{}, err
+		return false, err
 	}
-	loaded, err := d.Load(private)
-	loaded.SimTime = loaded.SimTime || simTime == true || simTime == 1
-	return loaded, err
+	if d.parameters, err = params.Load(*args); err != nil {
+		return false, err
+	}
+	d.parameters.GoLive()
+	args.PrivateAtStart = map[string]any{} // not nil, even if the master has none
+	maps.Copy(args.PrivateAtStart, args.Private)
+	return d.parameters.UseSimTime || global == true || global == 1, nil
+}
+
+// advertise starts the log and the outputs, and returns the options that connect a node to them.
+func (d *driver) advertise(simTime bool) (node.Options, error) {
+	if err := d.log.advertise(d.graph, d.Resolve("/rosout")); err != nil {
+		return node.Options{}, err
+	}
+	for _, warning := range d.parameters.Warnings {
+		d.log.warn(warning)
+	}
+	if !d.parameters.Autostart {
+		d.log.warn("autostart is ignored, since ROS 1 has no lifecycle.")
+	}
+	outputs, err := advertise(d.graph, d.Resolve)
+	return node.Options{
+		Name: strings.TrimPrefix(d.Name, "/"), SimTime: simTime, Publisher: outputs, Encoding: msgs.ROS1, Resolve: d.Resolve,
+		Log: func(notice node.Notice) { d.log.say(notice.Level, notice.Text) },
+	}, err
 }
 
 // start offers the services last, so that a peer that sees them knows that the node is listening.
-func (d *driver) start(loaded Loaded) error {
-	if err := d.log.advertise(d.graph, d.Resolve("/rosout")); err != nil {
+func (d *driver) start(options node.Options) (err error) {
+	if d.node, err = node.New(d.parameters.Setup, options); err != nil {
 		return err
 	}
-	for _, warning := range loaded.Warnings {
-		d.log.warn(warning)
-	}
-	outputs, err := advertise(d.graph, d.Resolve)
-	if err != nil {
+	d.inputs = newInputs(d.node, d.parameters.Setup.Sensors)
+	if err := subscribe(d.graph, d.inputs.addReaders(d.Resolve)); err != nil {
 		return err
 	}
-	d.node, err = node.New(loaded.Setup, node.Options{
-		Name: strings.TrimPrefix(d.Name, "/"), SimTime: loaded.SimTime, Publisher: outputs, Encoding: msgs.ROS1, Resolve: d.Resolve,
-		Log: func(notice node.Notice) { d.log.say(notice.Level, notice.Text) },
-	})
-	if err != nil {
-		return err
-	}
-	d.inputs = newInputs(d.node, loaded.Setup.Sensors)
-	if err := d.inputs.subscribe(d.graph, d.Resolve); err != nil {
-		return err
-	}
-	if err := d.offerServices(loaded); err != nil {
+	if err := d.offerServices(); err != nil {
 		return err
 	}
 	d.log.say(node.Info, fmt.Sprintf("Running as %s on the master at %s.", d.Name, d.Master))

@@ -2,6 +2,8 @@ package ros1
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 
 	"landmark_ekf/internal/node"
 	"landmark_ekf/internal/ros1/graph"
@@ -30,17 +32,32 @@ func newInputs(n *node.Node, sensors []node.Sensor) *inputs {
 	}
 }
 
-func (in *inputs) subscribe(g *graph.Node, resolve func(string) string) error {
+// addReaders takes those of the node's subscriptions that are new, and returns the topics that nothing read before.
+func (in *inputs) addReaders(resolve func(string) string) (topics []graph.Topic) {
 	for _, s := range in.node.Subscriptions() {
-		topic := resolve(s.Topic)
-		in.subscriptions[topic] = append(in.subscriptions[topic], s)
-	}
-	for name, subscriptions := range in.subscriptions {
-		first := subscriptions[0]
-		topic := graph.Topic{Name: name, Irreplaceable: first.QoS.Reliable}
-		if first.Sensor == node.NoSensor { // a sensor's type is its publisher's to state
-			topic.Type = first.Types[0]
+		name := resolve(s.Topic)
+		readers := in.subscriptions[name]
+		if slices.ContainsFunc(readers, s.Is) {
+			continue
 		}
+		in.subscriptions[name] = append(readers, s)
+		if readers == nil {
+			topic := graph.Topic{Name: name, Irreplaceable: s.QoS.Reliable}
+			if s.Sensor == node.NoSensor { // a sensor's type is its publisher's to state
+				topic.Type = s.Types[0]
+			}
+			topics = append(topics, topic)
+			continue
+		}
+		// Its publishers are connected again, for all the readers, at their next message.
+		maps.DeleteFunc(in.byLink, func(link *graph.Link, _ []*node.Input) bool { return link.Topic() == name })
+		maps.DeleteFunc(in.byType, func(key typedTopic, _ []*node.Input) bool { return key.topic == name })
+	}
+	return topics
+}
+
+func subscribe(g *graph.Node, topics []graph.Topic) error {
+	for _, topic := range topics {
 		if err := g.Subscribe(topic); err != nil {
 			return err
 		}

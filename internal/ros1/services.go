@@ -2,6 +2,7 @@ package ros1
 
 import (
 	"context"
+	"errors"
 	"sync"
 
 	"landmark_ekf/internal/node"
@@ -9,9 +10,15 @@ import (
 	"landmark_ekf/msgs"
 )
 
-func (d *driver) offerServices(loaded Loaded) error {
+func (d *driver) offerServices() error {
 	// ROS 1 has no parameter services, so this stands in for set_parameters.
-	if err := d.offer(node.Trigger("~/retune", func() (bool, string) { return d.retune(loaded) })); err != nil {
+	retune := node.Trigger("~/retune", func() (bool, string) {
+		if err := d.retune(); err != nil {
+			return false, err.Error()
+		}
+		return true, "The parameters are in force."
+	})
+	if err := d.offer(retune); err != nil {
 		return err
 	}
 	for _, service := range d.node.Services() {
@@ -64,21 +71,21 @@ func (d *driver) onNode(call func() error) error {
 }
 
 // retune reads the parameters again on the client's goroutine, since poses must not wait for the master or a disk.
-func (d *driver) retune(loaded Loaded) (success bool, message string) {
-	private, err := d.privateParameters(d.graph.Context())
-	if err != nil {
-		return false, err.Error()
+func (d *driver) retune() (err error) {
+	args := d.Arguments
+	if args.Private, err = d.privateParameters(d.graph.Context()); err != nil {
+		return err
 	}
-	setup, err := loaded.Retune(private)
+	next, err := d.parameters.Reloaded(args)
 	if err != nil {
-		return false, err.Error()
+		return err
 	}
+	d.parameters = next
+	var topics []graph.Topic
 	err = d.onNode(func() error {
-		d.node.Retune(setup)
+		d.node.Retune(next.Setup)
+		topics = d.inputs.addReaders(d.Resolve)
 		return nil
 	})
-	if err != nil {
-		return false, err.Error()
-	}
-	return true, "The parameters are in force."
+	return errors.Join(err, subscribe(d.graph, topics))
 }

@@ -76,10 +76,10 @@ func (w *watcher) watch(ctx context.Context) {
 
 func (w *watcher) due() bool { return len(w.found) > 0 }
 
-// doChores answers the waiting requests and follows the graph. It reports whether a subscription changed.
-func (d *driver) doChores(w *watcher) (resubscribed bool, err error) {
+// doChores answers the waiting requests and follows the graph.
+func (d *driver) doChores(w *watcher) error {
 	if err := <-w.found; err != nil {
-		return false, err
+		return err
 	}
 	for i, service := range d.services {
 		if w.set.Ready(i) {
@@ -87,5 +87,6 @@ func (d *driver) doChores(w *watcher) (resubscribed bool, err error) {
 		}
 	}
 	w.resumed <- struct{}{}
-	return d.discover(), nil
+	d.discover()
+	return nil
 }

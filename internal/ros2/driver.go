@@ -12,19 +12,22 @@ import (
 	"landmark_ekf/internal/node"
 	"landmark_ekf/internal/params"
 	"landmark_ekf/internal/ros2/rcl"
+	"landmark_ekf/internal/statefile"
 	"landmark_ekf/msgs"
 )
 
 // A driver ties the localizer to the ROS graph.
 type driver struct {
-	ros        *rcl.Node
-	node       *node.Node
-	parameters *params.Set
-	outputs    [node.OutputCount]*rcl.Publisher
-	topics     []*topic
-	services   []*rcl.Service
-	bond       bond
-	reported   map[string]bool
+	ros          *rcl.Node
+	node         *node.Node
+	parameters   *params.Set
+	outputs      [node.OutputCount]*rcl.Publisher
+	topics       []*topic
+	services     []*rcl.Service
+	bond         bond
+	round        *round // of the present subscriptions, while the node spins
+	resubscribed bool   // since that round began
+	reported     map[string]bool
 }
 
 // Run is the live node, until ctx ends. Args are the ROS arguments other than parameters.
@@ -44,14 +47,21 @@ func Run(ctx context.Context, parameters *params.Set, args []string) error {
 	if err := d.advertise(); err != nil {
 		return err
 	}
-	d.node, err = node.New(parameters.Setup, node.Options{
+	parameters.GoLive()
+	options := node.Options{
 		Name: parameters.Names.Node, HardwareID: strings.TrimPrefix(parameters.Names.Full(), "/"),
 		SimTime: parameters.UseSimTime, Inactive: true, // until serveLifecycle
 		Publisher: d, Encoding: msgs.CDR, Types: msgs.Installed, Log: d.notify, Resolve: parameters.Names.Resolve,
-	})
+	}
+	finishStore, err := statefile.Attach(parameters, &options)
 	if err != nil {
 		return err
 	}
+	defer finishStore()
+	if d.node, err = node.New(parameters.Setup, options); err != nil {
+		return err
+	}
+	defer d.node.Remember()
 	for _, step := range []func() error{d.subscribe, d.serveCommands, d.prepareBond, d.serveLifecycle, d.serveParameters} {
 		if err := step(); err != nil {
 			return err

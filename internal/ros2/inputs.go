@@ -23,24 +23,31 @@ type topic struct {
 	holding bool
 }
 
-// subscribe starts with each topic's likeliest type. The topic then shows in the graph, as in any node,
-// and a publisher of that type loses no message to discovery.
+// subscribe adds the readers that are new. It starts with each topic's likeliest type. The topic then shows in the graph,
+// as in any node, and a publisher of that type loses no message to discovery.
 func (d *driver) subscribe() error {
+	var grown []*topic
 	for _, reader := range d.node.Subscriptions() {
-		name, err := d.ros.Resolve(reader.Topic)
+		name, err := d.resolveInput(reader.Topic)
 		if err != nil {
-			return err
-		}
-		if err := d.refuseFeedback(reader, name); err != nil {
 			return err
 		}
 		i := slices.IndexFunc(d.topics, func(t *topic) bool { return t.name == name })
 		if i < 0 {
 			i, d.topics = len(d.topics), append(d.topics, &topic{name: name})
 		}
-		d.topics[i].readers = append(d.topics[i].readers, reader)
+		t := d.topics[i]
+		switch {
+		case slices.ContainsFunc(t.readers, reader.Is):
+			continue
+		case t.subscription != nil: // its other readers go on undisturbed
+			d.connectReader(t, reader)
+		case !slices.Contains(grown, t):
+			grown = append(grown, t)
+		}
+		t.readers = append(t.readers, reader)
 	}
-	for _, t := range d.topics {
+	for _, t := range grown {
 		types := t.readers[0].Types
 		if i := slices.IndexFunc(types, func(name string) bool { return d.ros.Installed(wireName(name)) }); i >= 0 {
 			d.connect(t, wireName(types[i]))
@@ -49,19 +56,23 @@ func (d *driver) subscribe() error {
 	return nil
 }
 
-// refuseFeedback stops a remap by which the filter would take its own estimate for a measurement, and grow sure of it.
-func (d *driver) refuseFeedback(reader node.Subscription, name string) error {
+// resolveInput gives a topic its full name. It refuses a remap by which the filter would take its own estimate for a measurement, and grow sure of it.
+func (d *driver) resolveInput(topic string) (string, error) {
+	name, err := d.ros.Resolve(topic)
+	if err != nil {
+		return "", err
+	}
 	for _, output := range []node.Output{node.OutputPose, node.OutputOdometry, node.OutputLocalOdometry, node.OutputFix} {
 		own := publications[output].Topic
 		if resolved, _ := d.ros.Resolve(own); resolved == name {
-			return fmt.Errorf("%s and %s are both %s, so the node would read its own output: remap one of them", reader.Topic, own, name)
+			return "", fmt.Errorf("%s and %s are both %s, so the node would read its own output: remap one of them", topic, own, name)
 		}
 	}
-	return nil
+	return name, nil
 }
 
-// discover follows the publishers' types, and reports whether a subscription changed.
-func (d *driver) discover() (changed bool) {
+// discover follows the publishers' types.
+func (d *driver) discover() {
 	for _, t := range d.topics {
 		if t.holding || t.subscription != nil && t.subscription.Connected() {
 			continue
@@ -70,10 +81,8 @@ func (d *driver) discover() (changed bool) {
 		d.report(t.name, err)
 		if published != "" && published != t.typeName {
 			d.connect(t, published)
-			changed = true
 		}
 	}
-	return changed
 }
 
 // connect subscribes with another type, for the readers that take it. The node tells the user of those that don't.
@@ -81,14 +90,9 @@ func (d *driver) connect(t *topic, typeName string) {
 	if t.subscription != nil {
 		t.subscription.Close()
 	}
-	t.typeName, t.subscription, t.inputs = typeName, nil, nil
+	t.typeName, t.subscription, t.inputs, d.resubscribed = typeName, nil, nil, true
 	for _, reader := range t.readers {
-		definition, err := d.definition(reader, typeName)
-		if err != nil {
-			d.node.Refuse(reader, err)
-		} else if input, err := d.node.Connect(reader, definition); err == nil {
-			t.inputs = append(t.inputs, input)
-		}
+		d.connectReader(t, reader)
 	}
 	if len(t.inputs) == 0 {
 		return
@@ -102,6 +106,15 @@ func (d *driver) connect(t *topic, typeName string) {
 		return
 	}
 	t.subscription = subscription
+}
+
+func (d *driver) connectReader(t *topic, reader node.Subscription) {
+	definition, err := d.definition(reader, t.typeName)
+	if err != nil {
+		d.node.Refuse(reader, err)
+	} else if input, err := d.node.Connect(reader, definition); err == nil {
+		t.inputs = append(t.inputs, input)
+	}
 }
 
 // definition prefers the installed definition, by which the middleware lays out the bytes.

@@ -129,10 +129,13 @@ func (s *parameterServer) set(asked ...parameter) result {
 		v.Doubles, v.Strings = slices.Clone(v.Doubles), slices.Clone(v.Strings) // The next request reuses them.
 		changes = append(changes, params.Change{Name: p.name, Value: v})
 	}
-	if err := s.parameters.Change(changes); err != nil {
+	next, err := s.prepare(changes)
+	if err != nil {
 		return result{reason: err.Error()}
 	}
-	s.node.Retune(s.parameters.Setup)
+	s.parameters = next
+	s.node.Retune(next.Setup)
+	s.report("subscribing", s.subscribe())
 	var changed []parameter
 	for _, change := range changes {
 		p, _ := s.parameters.Get(change.Name) // as stored: 1 has become 1.0
@@ -140,4 +143,26 @@ func (s *parameterServer) set(asked ...parameter) result {
 	}
 	s.announce(event{changed: changed})
 	return result{granted: true}
+}
+
+// prepare returns the set-up after some changes, unless they are refused. Poses go on while a map is read.
+func (s *parameterServer) prepare(changes []params.Change) (*params.Set, error) {
+	var next *params.Set
+	var refusal error
+	present := s.parameters
+	change := func() { next, refusal = present.Changed(changes) }
+	if !params.NamesMap(changes) {
+		change()
+	} else if err := s.spinDuring(change); err != nil {
+		return nil, err
+	}
+	if refusal != nil {
+		return nil, refusal
+	}
+	for _, sensor := range next.Setup.Sensors {
+		if _, err := s.resolveInput(sensor.Topic); err != nil && !sensor.Disabled {
+			return nil, err
+		}
+	}
+	return next, nil
 }

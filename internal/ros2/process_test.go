@@ -97,13 +97,13 @@ type process struct {
 
 func (d *domain) startNode(args ...string) *process {
 	d.Helper()
-	return d.start(d.binary(), args...)
+	return d.start(d.binary(), append([]string{"--ros-args"}, args...)...)
 }
 
 func (d *domain) start(executable string, args ...string) *process {
 	d.Helper()
 	p := &process{domain: d, log: filepath.Join(d.TempDir(), "log"), ended: make(chan error, 1)}
-	p.cmd = d.command(executable, append([]string{"--ros-args"}, args...)...)
+	p.cmd = d.command(executable, args...)
 	log, err := os.Create(p.log)
 	if err != nil {
 		d.Fatal(err)
@@ -143,6 +143,18 @@ func (p *process) stop(signal os.Signal) {
 		p.Errorf("after %v the node ended with: %v", signal, err)
 	}
 	p.Logf("stopped in %v", time.Since(start).Round(time.Millisecond))
+}
+
+// kill ends the node as a crash would.
+func (p *process) kill() {
+	p.Helper()
+	p.stopping.Store(true)
+	if err := p.cmd.Process.Kill(); err != nil {
+		p.Fatal(err)
+	}
+	if err := <-p.ended; err == nil {
+		p.Error("the node outlived the kill")
+	}
 }
 
 func (p *process) said() string {

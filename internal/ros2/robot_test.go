@@ -24,14 +24,18 @@ var (
 	mapFromOdom = tf.Transform{Translation: tf.Vector{X: 1, Y: 2}, Rotation: tf.FromYaw(0.3)}
 )
 
-// robotArguments set the node up for a robot, with more arguments after them.
-func (d *domain) robotArguments(more ...string) []string {
+func mapText(shift tf.Vector) string {
 	text := "id,x,y\n"
 	for id, at := range landmarks {
-		text += fmt.Sprintf("%d,%g,%g\n", id, at.X, at.Y)
+		text += fmt.Sprintf("%d,%g,%g\n", id, at.X+shift.X, at.Y+shift.Y)
 	}
+	return text
+}
+
+// robotArguments set the node up for a robot, with more arguments after them.
+func (d *domain) robotArguments(more ...string) []string {
 	path := filepath.Join(d.TempDir(), "landmarks.csv")
-	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+	if err := os.WriteFile(path, []byte(mapText(tf.Vector{})), 0o600); err != nil {
 		d.Fatal(err)
 	}
 	return append([]string{"-p", "use_sim_time:=true", "-p", "landmark_map:=" + path, "-p", "initial_pose:=[1, 2, 0.3]"}, more...)
@@ -41,18 +45,21 @@ func (d *domain) robotArguments(more ...string) []string {
 type robot struct {
 	*peer
 	stamp      int64
-	driven     float64 // m
-	slope      float64 // rad, uphill
-	height     float64 // m of the base above the ground
-	sightings  string  // their type; empty while the detector is off
-	rearCamera bool    // the detector looks backwards, in the frame rear_camera
-	blocked    bool    // the odometry is silent
+	driven     float64      // m
+	slope      float64      // rad, uphill
+	height     float64      // m of the base above the ground
+	sightings  string       // their type; empty while the detector is off
+	rearCamera bool         // the detector looks backwards, in the frame rear_camera
+	blocked    bool         // the odometry is silent
+	inView     int          // how many of the landmarks it sees
+	carried    tf.Transform // in the map, unnoticed by the odometry
+	unpaced    bool         // it does not wait for the node
 }
 
 // startRobot advertises a robot's topics and listens to the node's.
 func (d *domain) startRobot() *robot {
 	d.Helper()
-	r := &robot{peer: d.startPeer(), stamp: firstStamp, sightings: sightingsType}
+	r := &robot{peer: d.startPeer(), stamp: firstStamp, sightings: sightingsType, inView: len(landmarks), carried: tf.Identity}
 	r.advertise("/clock", clockType, "best effort")
 	r.advertise("/odom", odometryType, "best effort")
 	r.advertise("/landmarks", sightingsType, "best effort")
@@ -84,7 +91,9 @@ func (r *robot) odomFromBase() tf.Transform {
 	return tf.Transform{Translation: tf.Vector{X: r.driven * cos, Z: r.height + r.driven*sin}, Rotation: tf.FromRPY(0, -r.slope, 0)}
 }
 
-func (r *robot) mapFromBase() tf.Transform { return mapFromOdom.Compose(r.odomFromBase()) }
+func (r *robot) mapFromBase() tf.Transform {
+	return r.carried.Compose(mapFromOdom).Compose(r.odomFromBase())
+}
 
 func (r *robot) drive(duration time.Duration) {
 	r.Helper()
@@ -104,7 +113,7 @@ func (r *robot) drive(duration time.Duration) {
 				"pose": fields{"pose": poseFields(at)}, "twist": fields{"twist": fields{"linear": fields{"x": speed}}}}
 			messages = append(messages, message{Topic: "/tf", Fields: fields{"transforms": []fields{edge}}}, message{Topic: "/odom", Fields: odometry})
 		}
-		messages[len(messages)-1].Lockstep = true
+		messages[len(messages)-1].Lockstep = !r.unpaced
 	}
 	r.play(messages...)
 }
@@ -115,7 +124,7 @@ func (r *robot) see() fields {
 		frame, camera = "rear_camera", camera.Compose(tf.Transform{Rotation: tf.FromYaw(math.Pi)})
 	}
 	var seen []fields
-	for id, landmark := range landmarks {
+	for id, landmark := range landmarks[:r.inView] {
 		at := camera.Inverse().Apply(landmark)
 		if bearing := math.Atan2(at.Y, at.X); r.sightings == tagsType {
 			seen = append(seen, fields{"id": id, "range": at.Norm(), "bearing": bearing})

@@ -1,6 +1,7 @@
 package ros2
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -28,54 +29,91 @@ func (d *driver) spin(ctx context.Context) error {
 	return nil
 }
 
-func (d *driver) spinUntilResubscribed(ctx context.Context, chores *watcher) error {
-	var subscribed []*topic
+// A round waits for the messages of a fixed list of subscriptions.
+type round struct {
+	ctx        context.Context
+	set        *rcl.WaitSet
+	subscribed []*topic
+}
+
+func (d *driver) spinUntilResubscribed(ctx context.Context, chores *watcher) (err error) {
+	r := &round{ctx: ctx}
 	var sources []rcl.Source
 	for _, t := range d.topics {
 		if t.subscription != nil {
-			subscribed, sources = append(subscribed, t), append(sources, t.subscription)
+			r.subscribed, sources = append(r.subscribed, t), append(sources, t.subscription)
 		}
 	}
-	set, err := d.ros.NewWaitSet(append(sources, chores.wake)...)
-	if err != nil {
+	if r.set, err = d.ros.NewWaitSet(append(sources, chores.wake)...); err != nil {
 		return err
 	}
-	defer set.Close()
+	defer r.set.Close()
+	d.round, d.resubscribed = r, false
 
 	ahead := 0 // messages handled since chores came due
-	for ctx.Err() == nil {
-		choresDue := chores.due()
-		var timeout time.Duration
-		if !choresDue && d.oldest() == nil {
-			timeout = d.untilTick(now())
+	for ctx.Err() == nil && !d.resubscribed {
+		choresDue, patience := chores.due(), time.Second
+		if choresDue {
+			patience = 0
 		}
-		if err := set.Wait(d.bond.beat(timeout)); err != nil {
+		handled, err := d.step(patience)
+		if err != nil {
 			return err
-		}
-		for i, t := range subscribed {
-			if set.Ready(i) {
-				d.take(t)
-			}
-		}
-		oldest, arrival := d.oldest(), now()
-		if oldest != nil {
-			oldest.deliver(arrival)
-		}
-		if d.untilTick(arrival) == 0 {
-			d.node.Tick(arrival)
 		}
 		if !choresDue {
 			continue
 		}
 		// A request acts after the messages that came before it.
-		if ahead++; oldest != nil && ahead < floodLimit {
+		if ahead++; handled && ahead < floodLimit {
 			continue
 		}
 		ahead = 0
-		if resubscribed, err := d.doChores(chores); resubscribed || err != nil {
+		if err := d.doChores(chores); err != nil {
 			return err
 		}
 	}
+	return nil
+}
+
+// step waits for a message, at most so long. It handles the oldest and any tick that is due, and reports whether there was one.
+func (d *driver) step(patience time.Duration) (handled bool, err error) {
+	var timeout time.Duration
+	if patience > 0 && d.oldest() == nil {
+		timeout = min(d.untilTick(now()), patience)
+	}
+	if err := d.round.set.Wait(d.bond.beat(timeout)); err != nil {
+		return false, err
+	}
+	for i, t := range d.round.subscribed {
+		if d.round.set.Ready(i) {
+			d.take(t)
+		}
+	}
+	oldest, arrival := d.oldest(), now()
+	if oldest != nil {
+		oldest.deliver(arrival)
+	}
+	if d.untilTick(arrival) == 0 {
+		d.node.Tick(arrival)
+	}
+	return oldest != nil, nil
+}
+
+// spinDuring runs a slow part of a request on another goroutine, and handles messages until it is done.
+// Other requests wait. After an error the job may still be running.
+func (d *driver) spinDuring(job func()) error {
+	const lookAgain = 10 * time.Millisecond
+	done := make(chan struct{}, 1)
+	go func() {
+		job()
+		done <- struct{}{}
+	}()
+	for len(done) == 0 {
+		if _, err := d.step(lookAgain); err != nil || d.round.ctx.Err() != nil {
+			return cmp.Or(err, d.round.ctx.Err())
+		}
+	}
+	<-done
 	return nil
 }
 

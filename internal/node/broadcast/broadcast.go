@@ -53,6 +53,13 @@ func (b *Broadcaster) Enabled(edge ownership.Edge) bool {
 	return b.config.PublishOdom
 }
 
+// SetPublishMap starts or stops map to odom.
+func (b *Broadcaster) SetPublishMap(publish bool) {
+	if b.config.PublishMap = publish; !publish {
+		b.ForgetCorrection()
+	}
+}
+
 // Wanted reports whether the driver takes /tf messages at all.
 func (b *Broadcaster) Wanted() bool { return b.config.Topic.Wanted() }
 

@@ -61,7 +61,9 @@ func (m *Monitor) publishDiagnostics(list problems, covariance *localization.Cov
 	}
 	calibration := m.node.Estimator.Calibration()
 	for _, s := range m.node.Intake.Sensors() {
-		d.statuses = append(d.statuses, m.sensorStatus(s, list, calibration))
+		if !s.Spec().Disabled || s.Counter().Messages() > 0 {
+			d.statuses = append(d.statuses, m.sensorStatus(s, list, calibration))
+		}
 	}
 	m.topic.Send()
 }
@@ -158,6 +160,8 @@ func (m *Monitor) mapStatus(list problems) status {
 func (m *Monitor) sensorStatus(of *intake.Sensor, list problems, calibration []localization.Learnt) status {
 	counter, healthy := of.Counter(), "ok"
 	switch {
+	case of.Spec().Disabled:
+		healthy = "disabled"
 	case of.IsWaiting() && counter.Messages() == 0 && m.node.Intake.AwaitsOdometry(of):
 		healthy = "waiting for the first odometry"
 	case of.IsWaiting() && counter.Messages() == 0:

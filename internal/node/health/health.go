@@ -56,6 +56,7 @@ type Monitor struct {
 
 	due              time.Duration    // the uptime of the next report
 	unreadable       map[int]problem  // by sensor: why its topic cannot be read
+	storeError       error            // why the memory cannot be kept
 	active, previous []notice.Subject // the problems of the last two reports
 	message          diagnosticArray
 }
@@ -119,6 +120,12 @@ func (m *Monitor) Unreadable(topic string, sensor int, reason error) {
 
 // Readable ends the problem that Unreadable began.
 func (m *Monitor) Readable(sensor int) { delete(m.unreadable, sensor) }
+
+// SetStoreError records why the node's memory cannot be kept, or nil.
+func (m *Monitor) SetStoreError(err error) { m.storeError = err }
+
+// SetLandmarks follows a change of map.
+func (m *Monitor) SetLandmarks(landmarks []localization.Landmark) { m.node.Landmarks = landmarks }
 
 // logNew logs the problems that the last report did not have.
 func (m *Monitor) logNew(list problems) {

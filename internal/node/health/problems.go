@@ -2,6 +2,7 @@ package health
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -50,7 +51,9 @@ func (m *Monitor) findProblems() problems {
 	var list problems
 	m.findStateProblems(&list)
 	for _, s := range m.node.Intake.Sensors() {
-		m.findSensorProblems(s, &list)
+		if !s.Spec().Disabled {
+			m.findSensorProblems(s, &list)
+		}
 	}
 	m.findEdgeProblems(&list)
 	m.findSuspects(&list)
@@ -70,6 +73,9 @@ func (m *Monitor) master() *intake.Sensor {
 func (m *Monitor) findStateProblems(list *problems) {
 	if !m.node.Clock.KnowsROS() && m.isPastStartup() {
 		list.add(notice.Warning, notice.CodeClock, "missing", "use_sim_time is set, but nothing has come on /clock: play the recording with --clock, or unset use_sim_time")
+	}
+	if m.storeError != nil {
+		list.add(notice.Warning, notice.CodeMemory, "", "a restart would lose the pose and the calibration: %v", m.storeError)
 	}
 	if !m.node.Active() {
 		list.add(notice.Warning, notice.CodeAwaiting, "inactive",
@@ -96,7 +102,7 @@ func (m *Monitor) awaited() string {
 		}
 	}
 	var topics []string // those of the odometry, or all where there is none
-	ranked := m.node.Intake.Ranked()
+	ranked := slices.DeleteFunc(slices.Clone(m.node.Intake.Ranked()), func(s *intake.Sensor) bool { return s.Spec().Disabled })
 	for _, s := range ranked {
 		if s.Role() == adapter.RoleOdometry || ranked[0].Role() != adapter.RoleOdometry {
 			topics = append(topics, m.node.TopicName(s.Spec().Topic))

@@ -105,3 +105,11 @@ func (in *Intake) Connect(sensor int, t *msgs.Type) (receive func(data []byte), 
 	in.config.Timeline.Connect(sensor)
 	return func(data []byte) { in.receive(s, a, data) }, nil
 }
+
+// SetDisabled stops or resumes reading a sensor's messages.
+func (in *Intake) SetDisabled(sensor int, disabled bool) {
+	s := in.sensors[sensor]
+	if s.spec.Disabled = disabled; disabled {
+		s.backlog.Clear()
+	}
+}

@@ -23,6 +23,9 @@ type inProgress struct {
 }
 
 func (in *Intake) receive(s *Sensor, a *adapter.Adapter, data []byte) {
+	if s.spec.Disabled {
+		return
+	}
 	message := envelope{a, in.config.Clock.ROS(), in.config.Clock.Now()}
 	if s.IsWaiting() || in.AwaitsOdometry(s) || !in.read(s, message, data) {
 		in.postpone(s, message, data)

@@ -31,6 +31,7 @@ const (
 	CodeEdgeMissing  Code = "edge missing"  // nobody publishes odom to base
 	CodeTransform    Code = "transform"     // a transform on TF was refused
 	CodeSuspect      Code = "suspect"       // a landmark disagrees with the map
+	CodeMemory       Code = "memory"        // the state file was restored, or cannot be read or written
 	CodeEvent        Code = "event"         // the estimator concluded something, such as a slip
 	CodeSetAside     Code = "set aside"     // a sensor is not used, because the others contradict it
 )

@@ -79,7 +79,7 @@ func (v *View) add(header msgs.Header, namespace string, id int, shape int64, c 
 	return m
 }
 
-// drawLandmarks numbers its markers by place in the list, whose length never changes, so none has to be deleted.
+// drawLandmarks numbers its markers by place in the list, so only a smaller map leaves any to be deleted.
 func (v *View) drawLandmarks(header msgs.Header, robot localization.Pose) {
 	suspects := v.suspects()
 	for id, near := range v.findNearest(robot) {
@@ -94,6 +94,11 @@ func (v *View) drawLandmarks(header msgs.Header, robot localization.Pose) {
 		label := v.add(header, "ids", id, shapeText, white)
 		label.pose.Position, label.scale.Z, label.text = msgs.Vector3{X: l.X, Y: l.Y + 1.4*v.unit, Z: height + 1.6*v.unit}, 1.6*v.unit, l.ID
 	}
+	for id := len(v.nearest); id < v.drawn; id++ {
+		v.add(header, "landmarks", id, shapeCylinder, blue).action = actionDelete
+		v.add(header, "ids", id, shapeText, white).action = actionDelete
+	}
+	v.drawn = len(v.nearest)
 }
 
 // dart is the robot's shape in units of View.unit: two triangles, counter-clockwise so that they face up.

@@ -32,6 +32,7 @@ type View struct {
 	markerTopic, pathTopic Topic
 	landmarks              []localization.Landmark
 	suspects               func() []localization.Suspect
+	drawn                  int     // landmarks, at the last refresh
 	unit                   float64 // m: the size of a landmark's marker
 
 	updates, pathUpdates, refreshes ratelimit.Limiter
@@ -51,6 +52,11 @@ func New(landmarks []localization.Landmark, suspects func() []localization.Suspe
 		pathUpdates: ratelimit.New(250*time.Millisecond, 20*time.Millisecond),
 		refreshes:   ratelimit.New(2*time.Second, 100*time.Millisecond),
 	}
+}
+
+// SetLandmarks replaces the map. It is drawn at the next update.
+func (v *View) SetLandmarks(landmarks []localization.Landmark) {
+	v.landmarks, v.unit, v.watched = landmarks, unitFor(landmarks), false
 }
 
 // unitFor returns a marker size in metres that shows when the whole map is in view, and keeps neighbours apart.

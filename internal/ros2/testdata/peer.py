@@ -67,7 +67,8 @@ class Peer:
         self.executor = SingleThreadedExecutor()
         self.executor.add_node(self.node)
         self.publishers, self.clients, self.inboxes = {}, {}, {}
-        self.barrier = None
+        self.barrier = self.pending = None
+        self.known_nodes = set()
 
     def wait(self, what, done):
         deadline = time.monotonic() + PATIENCE
@@ -112,6 +113,26 @@ class Peer:
         asked = []
         self.wait(node, lambda: any(f.done() for f in asked) or asked.append(client.call_async(client.srv_type.Request())))
         self.barrier = client
+
+    def connect_anew(self, node):
+        """Connect to a node that has not been met. The endpoints of a killed one stay in the graph for a while."""
+        self.wait("a new node's subscriptions", self.meet_new_node)
+        self.connect(node, [])
+
+    def meet_new_node(self):
+        """Report whether a new node reads all our topics. The ids of one node's endpoints start alike."""
+        readers = [{bytes(e.endpoint_gid[:12]) for e in self.node.get_subscriptions_info_by_topic(topic)} for topic in self.publishers]
+        new = set.intersection(*readers) - self.known_nodes
+        self.known_nodes |= new
+        return bool(new)
+
+    def begin_call(self, name, request):
+        client = self.clients[name]
+        self.pending = client.call_async(message(client.srv_type.Request, request))
+
+    def end_call(self):
+        self.wait("the response", self.pending.done)
+        return plain(self.pending.result())
 
     def call(self, node, name, type, request):
         if name not in self.clients:
