@@ -28,7 +28,7 @@ func TestThePoseOfAStampWaitsForItsWholeBatch(t *testing.T) {
 		"from a coarse clock": func(r *rig) { r.run(period) },
 		"in a burst": func(r *rig) {
 			var held [][]byte
-			r.intercept = func(topic string, data []byte) bool {
+			r.intercept = func(_ string, data []byte) bool {
 				held = append(held, append([]byte(nil), data...))
 				return true
 			}
