@@ -6,13 +6,13 @@
 from pathlib import Path
 
 import yaml
-from launch import LaunchDescription
-from launch.actions import DeclareLaunchArgument, ExecuteProcess, IncludeLaunchDescription, OpaqueFunction, TimerAction
+from launch import Action, LaunchContext, LaunchDescription
+from launch.actions import DeclareLaunchArgument, ExecuteProcess, GroupAction, IncludeLaunchDescription, OpaqueFunction, TimerAction
 from launch.conditions import IfCondition
 from launch.launch_description_sources import PythonLaunchDescriptionSource
 
 
-def has_clock(bag):
+def has_clock(bag: Path) -> bool:
     metadata = bag / "metadata.yaml"
     if not metadata.is_file():
         return False
@@ -20,7 +20,7 @@ def has_clock(bag):
     return any(t["topic_metadata"]["name"] == "/clock" and t["message_count"] for t in topics)
 
 
-def player(context):
+def player(context: LaunchContext) -> list[Action]:
     given = context.launch_configurations
     bag = Path(given["bag"]).expanduser()
     if not bag.exists():
@@ -34,13 +34,13 @@ def player(context):
     return [TimerAction(period=2.0, actions=[ExecuteProcess(cmd=command, output="screen")])]
 
 
-def generate_launch_description():
+def generate_launch_description() -> LaunchDescription:
     robot = PythonLaunchDescriptionSource(str(Path(__file__).with_name("robot.launch.py")))
-    return LaunchDescription([
+    return LaunchDescription([GroupAction([
         DeclareLaunchArgument("bag", description="rosbag2 folder or file"),
         DeclareLaunchArgument("rate", default_value="1", description="Speed, as a multiple of real time"),
         DeclareLaunchArgument("loop", default_value="false", description="true to play the bag again and again"),
         DeclareLaunchArgument("rviz", default_value="true", description="false to run without RViz"),
         OpaqueFunction(function=player),
         IncludeLaunchDescription(robot, launch_arguments={"use_sim_time": "true"}.items()),
-    ])
+    ])])

@@ -8,36 +8,38 @@ The landmarks must be given in the frame of the grid.
 
 from pathlib import Path
 
-from launch import LaunchDescription
-from launch.actions import DeclareLaunchArgument, IncludeLaunchDescription, OpaqueFunction
+from launch import Action, LaunchContext, LaunchDescription
+from launch.actions import DeclareLaunchArgument, GroupAction, IncludeLaunchDescription, OpaqueFunction
 from launch.conditions import IfCondition
 from launch.launch_description_sources import PythonLaunchDescriptionSource
 from launch_ros.actions import Node
 
 
-def map_server(context):
+def map_server(context: LaunchContext) -> list[Action]:
     given = context.launch_configurations
-    sim_time = IfCondition(given["use_sim_time"]).evaluate(context)
+    sim_time = {"use_sim_time": IfCondition(given["use_sim_time"]).evaluate(context)} if given["use_sim_time"] else {}
+    managed = ["map_server", "ekf_node"] if IfCondition(given["managed"]).evaluate(context) else ["map_server"]
     common = {"namespace": given["namespace"] or None, "output": "screen"}
     return [
         Node(
             package="nav2_map_server", executable="map_server", name="map_server", **common,
-            parameters=[{"use_sim_time": sim_time, "yaml_filename": str(Path(given["map"]).expanduser().absolute())}],
+            parameters=[{**sim_time, "yaml_filename": str(Path(given["map"]).expanduser().absolute())}],
         ),
-        # ekf_node has no lifecycle to manage. Nav2's RViz panel looks for a manager of this name.
+        # Nav2's RViz panel looks for a manager of this name.
         Node(
             package="nav2_lifecycle_manager", executable="lifecycle_manager", name="lifecycle_manager_localization", **common,
-            parameters=[{"use_sim_time": sim_time, "autostart": True, "node_names": ["map_server"]}],
+            parameters=[{**sim_time, "autostart": True, "node_names": managed}],
         ),
     ]
 
 
-def generate_launch_description():
+def generate_launch_description() -> LaunchDescription:
     robot = PythonLaunchDescriptionSource(str(Path(__file__).with_name("robot.launch.py")))
-    return LaunchDescription([
+    return LaunchDescription([GroupAction([
         DeclareLaunchArgument("map", description="YAML file of the occupancy grid"),
         DeclareLaunchArgument("namespace", default_value="", description="Namespace of the nodes and their topics"),
-        DeclareLaunchArgument("use_sim_time", default_value="false", description="true to keep time by /clock"),
+        DeclareLaunchArgument("use_sim_time", default_value="", description="true to keep time by /clock; empty leaves it to the parameter file"),
+        DeclareLaunchArgument("managed", default_value="false", description="true to put ekf_node under the lifecycle manager too"),
         IncludeLaunchDescription(robot, launch_arguments={"pose_topic": "amcl_pose", "tf_in_namespace": "true"}.items()),
         OpaqueFunction(function=map_server),
-    ])
+    ])])
