@@ -10,15 +10,20 @@
   <license>Unspecified</license>
 
   <buildtool_depend condition="$ROS_VERSION != 1">ament_cmake</buildtool_depend>
+  <!-- Older than we need, but from 1.21 on it fetches the right version itself. -->
+  <buildtool_depend>golang-go</buildtool_depend>
 
   <!-- Loaded at run time. -->
   <exec_depend condition="$ROS_VERSION != 1">rcl</exec_depend>
   <exec_depend condition="$ROS_VERSION != 1">rcl_interfaces</exec_depend>
+  <exec_depend condition="$ROS_VERSION != 1">bond</exec_depend>
+  <exec_depend condition="$ROS_VERSION != 1">lifecycle_msgs</exec_depend>
   <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>nav_msgs</exec_depend>
   <exec_depend>rosgraph_msgs</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
+  <exec_depend>std_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
   <exec_depend>tf2_msgs</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>

@@ -5,7 +5,9 @@ package ros2_test
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
+	"syscall"
 	"testing"
 
 	"landmark_ekf/internal/testenv"
@@ -37,6 +39,46 @@ func TestColconInstallsWhereROSLooks(t *testing.T) {
 			t.Error(err)
 		}
 	}
-	d.start(filepath.Join(prefix, "lib", "landmark_ekf", "ekf_node"), "--params-file", filepath.Join(share, "bags", "warehouse", "params.yaml"))
-	d.startPeer().awaitInGraph("publishes /ekf_pose")
+	state := t.TempDir()
+	node := d.startUnit(filepath.Join(prefix, "lib", "systemd", "system", "landmark-ekf@.service"),
+		"ROS_SETUP="+filepath.Join(workspace, "install", "local_setup.sh"), "EKF_ARGUMENTS=-r ekf_pose:=amcl_pose",
+		"EKF_PARAMS="+filepath.Join(share, "bags", "warehouse", "params.yaml"), "STATE_DIRECTORY="+state)
+	d.startPeer().awaitInGraph("publishes /amcl_pose")
+	node.awaitLog("Started on")
+	node.stop(syscall.SIGTERM)
+	if _, err := os.Stat(filepath.Join(state, "state.json")); err != nil {
+		t.Error(err)
+	}
+}
+
+// startUnit runs a systemd unit's shell command, in its environment with some overrides.
+func (d *domain) startUnit(path string, overrides ...string) *process {
+	d.Helper()
+	unit, err := os.ReadFile(path)
+	if err != nil {
+		d.Fatal(err)
+	}
+	var script string
+	for line := range strings.Lines(strings.ReplaceAll(string(unit), "\\\n", " ")) {
+		switch key, value, _ := strings.Cut(strings.TrimSpace(line), "="); key {
+		case "Environment":
+			d.env = append(d.env, strings.Trim(value, `"`))
+		case "ExecStart":
+			script = strings.ReplaceAll(strings.Trim(strings.TrimPrefix(value, "/bin/bash -c "), "'"), "$$", "$")
+		}
+	}
+	d.env = append(d.env, overrides...)
+	return d.start("/bin/bash", "-c", script)
+}
+
+func TestWithAnOldGoTheBuildSaysHowToGetANewOne(t *testing.T) {
+	d := newDomain(t)
+	old := filepath.Join(t.TempDir(), "go")
+	if err := os.WriteFile(old, []byte("#!/bin/sh\necho go version go1.18.1 linux/amd64\n"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	said, err := d.command("cmake", "-S", testenv.Root(), "-B", t.TempDir(), "-DGO="+old).CombinedOutput()
+	if err == nil || !regexp.MustCompile(`needs Go .* snap install go .*go.dev`).Match(said) {
+		t.Errorf("got %v\n%s", err, said)
+	}
 }
