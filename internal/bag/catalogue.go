@@ -144,13 +144,13 @@ func (c *cataloguer) closeChunk(cleanly bool) {
 }
 
 func (c *cataloguer) readIndex(w *window, r *record) {
-	if r.after-r.body > maxChunk || r.channel >= maxChannels {
+	if r.end()-r.body > maxChunk || r.channel >= maxChannels {
 		c.closeChunk(false)
 		return
 	}
 	var messages uint32
 	last := lastMessage{channel: r.channel}
-	for entries := w.peek(r.body, int(r.after-r.body)); len(entries) > 0; messages++ {
+	for entries := w.peek(r.body, int(r.end()-r.body)); len(entries) > 0; messages++ {
 		var time localization.Time
 		var offset int64
 		// A time of zero is right in a simulation, but it is also what a wiped index holds.

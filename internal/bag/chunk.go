@@ -40,7 +40,7 @@ func (c *chunk) each(l *loader, buffer *[]byte, prefix int, visit func(*window, 
 	err = c.file.viewThrough(&l.window, func(w *window) (err error) {
 		from, shortfall := c.header.body, int64(0)
 		if c.header.method == uncompressed {
-			w.limit(c.header.after)
+			w.limit(c.header.end())
 			shortfall = c.header.expandedSize - (w.end - from)
 			altered = c.header.checksum != 0 && shortfall == 0 && w.checksum(from, w.end) != c.header.checksum
 		} else {
@@ -70,7 +70,7 @@ func (c *chunk) each(l *loader, buffer *[]byte, prefix int, visit func(*window, 
 
 // decompress returns as much of the chunk as is sound, in buffer if it fits.
 func (c *chunk) decompress(l *loader, w *window, buffer []byte, found *loss) []byte {
-	stated, stored := c.header.expandedSize, c.header.after-c.header.body
+	stated, stored := c.header.expandedSize, c.header.end()-c.header.body
 	if stated < 0 || stated > maxChunk {
 		found.add(loss{places: 1, bytes: stored, oversized: true})
 		return buffer[:0]
@@ -121,7 +121,7 @@ func (c *chunk) decompressPrefix(l *loader, w *window, buffer *[]byte, prefix in
 	if frame.Decode(w.peek(c.header.body, zstd.HeaderMaxSize)) != nil || frame.HasCheckSum {
 		return false
 	}
-	stream, err := l.stream(zstdFrames, io.NewSectionReader(w.source, c.header.body, c.header.after-c.header.body))
+	stream, err := l.stream(zstdFrames, io.NewSectionReader(w.source, c.header.body, c.header.end()-c.header.body))
 	if err == nil {
 		*buffer = slices.Grow((*buffer)[:0], prefix)[:prefix]
 		_, err = io.ReadFull(stream, *buffer)

@@ -138,7 +138,7 @@ func (f *file) expand(method compression) error {
 	case errors.As(err, &pathError) && pathError.Path != f.path:
 		err = fmt.Errorf(remedy, err)
 	case err != nil && size == 0:
-		err = fmt.Errorf("it cannot be decompressed: %w", err)
+		err = fmt.Errorf("it is damaged, and cannot be decompressed: %w", err)
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		f.loss.cutOff, err = true, nil
 	case err != nil:

@@ -20,8 +20,24 @@ type listing struct {
 	warnings []string
 }
 
-// storageName takes a file's name apart into recording, split number and extension. ROS 1 dates each split.
-var storageName = regexp.MustCompile(`^(.*?)(?:(?:_?\d{4}(?:-\d\d){5})?_(\d+))?\.(mcap|db3|bag)(?:\.active|\.zstd|\.zst|\.lz4)?$`)
+var (
+	// storageName takes a file's name apart into recording, split number and extension. ROS 1 dates each split.
+	storageName = regexp.MustCompile(`^(.*?)(?:(?:_?\d{4}(?:-\d\d){5})?_(\d+))?\.(mcap|db3|bag)(?:\.active|\.zstd|\.zst|\.lz4)?$`)
+	// From Lyrical on, rosbag2 puts the split number first, and dates each split: 0_run_2026_05_01-10_00_00.mcap.
+	numberFirst = regexp.MustCompile(`^(\d+)_(.*?)_?\d{4}(?:[-_]\d\d){5}\.`)
+)
+
+// splitName is what a storage file's name says. The number is empty where it has none.
+type splitName struct{ recording, number, extension string }
+
+// splitNameOf needs a name that matches storageName.
+func splitNameOf(name string) splitName {
+	parts := storageName.FindStringSubmatch(name)
+	if dated := numberFirst.FindStringSubmatch(name); dated != nil {
+		return splitName{dated[2], dated[1], parts[3]}
+	}
+	return splitName{parts[1], parts[2], parts[3]}
+}
 
 func list(path string) (listing, error) {
 	info, err := os.Stat(path)
@@ -118,7 +134,7 @@ func storageFiles(folder string) ([]string, error) {
 		}
 	}
 	split := func(name string) int {
-		number, _ := strconv.Atoi(storageName.FindStringSubmatch(name)[2])
+		number, _ := strconv.Atoi(splitNameOf(name).number)
 		return number
 	}
 	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(split(a), split(b)) })
@@ -127,14 +143,14 @@ func storageFiles(folder string) ([]string, error) {
 
 // oneRecording reports whether files differ only in their split numbers.
 func oneRecording(names []string) bool {
-	first := storageName.FindStringSubmatch(names[0])
+	first := splitNameOf(names[0])
 	splits := map[string]bool{}
 	for _, name := range names {
-		parts := storageName.FindStringSubmatch(name)
-		if parts[1] != first[1] || parts[3] != first[3] || splits[parts[2]] || (parts[2] == "" && len(names) > 1) {
+		split := splitNameOf(name)
+		if split.recording != first.recording || split.extension != first.extension || splits[split.number] || (split.number == "" && len(names) > 1) {
 			return false
 		}
-		splits[parts[2]] = true
+		splits[split.number] = true
 	}
 	return true
 }

@@ -43,7 +43,8 @@ func TestSplitsWithoutMetadataAreJoinedByNumber(t *testing.T) {
 	for i := range messages {
 		messages[i].Time = messages[0].Time // so that only the files' order decides
 	}
-	for _, pattern := range []string{"run_%d.mcap", "run_%d.db3", "run_2024-05-01-10-00-%02[1]d_%[1]d.bag", "2024-05-01-10-00-%02[1]d_%[1]d.bag"} {
+	for _, pattern := range []string{"run_%d.mcap", "run_%d.db3", "%[1]d_run_2026_05_01-10_00_%02[1]d.mcap", "%[1]d_7_up_2026_05_01-10_%02[1]d_00.db3",
+		"run_2024-05-01-10-00-%02[1]d_%[1]d.bag", "2024-05-01-10-00-%02[1]d_%[1]d.bag"} {
 		folder, names := split(t, pattern, 12, messages)
 		save(t, filepath.Join(folder, "._"+names[0]), []byte("Finder's"))
 		save(t, filepath.Join(folder, names[0]+".zstd"), []byte("half compressed"))
@@ -96,6 +97,7 @@ func TestFoldersThatAreNotOneRecording(t *testing.T) {
 	for _, names := range [][]string{
 		{"monday.mcap", "tuesday.mcap"}, {"run.mcap", "run_1.mcap"}, {"run_0.mcap", "run_1.db3"},
 		{"2024-05-01-10-00-00_0.bag", "2024-05-02-10-00-00_0.bag"},
+		{"0_run_2026_05_01-10_00_00.mcap", "0_run_2026_05_02-10_00_01.mcap"}, {"0_run_2026_05_01-10_00_00.mcap", "1_walk_2026_05_01-10_00_01.mcap"},
 	} {
 		folder := t.TempDir()
 		for _, name := range names {

@@ -21,7 +21,6 @@ const (
 	mcapIndexEntry    = 8 + 8             // log time, offset
 	mcapFooterFields  = 8 + 8 + 4         // summary start, summary offset start, CRC
 	mcapFooter        = mcapPrefix + mcapFooterFields + 8
-	mcapFirstPrivate  = 0x80    // opcodes from here on are an application's own
 	mcapLongest       = 1 << 36 // a longer record is taken for damage
 )
 
@@ -39,13 +38,13 @@ func (*mcapDialect) firstRecord() int64   { return int64(len(mcap.Magic)) }
 func (*mcapDialect) parser() headerParser { return parseMCAP }
 
 func parseMCAP(w *window, at int64, r *record) {
-	r.kind, r.at = partialRecord, at
+	r.kind, r.at, r.known = partialRecord, at, 0
 	prefix := w.peek(at, mcapPrefix)
 	if prefix == nil {
 		return
 	}
 	op, length := mcap.OpCode(prefix[0]), int64(littleEndian.Uint64(prefix[1:]))
-	if op == mcap.OpReserved || (op > mcap.OpDataEnd && op < mcapFirstPrivate) || length < 0 || length > mcapLongest {
+	if op == mcap.OpReserved || length < 0 || length > mcapLongest {
 		r.kind = invalidRecord
 		return
 	}
@@ -62,7 +61,8 @@ func parseMCAP(w *window, at int64, r *record) {
 	case mcap.OpMessageIndex:
 		if fields := r.fields(w, mcapIndexFields); fields != nil {
 			r.channel = uint32(littleEndian.Uint16(fields))
-			r.accept(indexRecord, int64(littleEndian.Uint32(fields[2:])) == r.after-r.body && (r.after-r.body)%mcapIndexEntry == 0)
+			entries := uint64(littleEndian.Uint32(fields[2:]))
+			r.accept(indexRecord, r.holds(entries) && entries%mcapIndexEntry == 0)
 		}
 	case mcap.OpSchema, mcap.OpChannel:
 		r.accept(definitionRecord, length > 2+4+4+4)
@@ -74,7 +74,7 @@ func parseMCAP(w *window, at int64, r *record) {
 			r.accept(finalRecord, length == mcapFooterFields && bytes.HasSuffix(footer, mcap.Magic))
 		}
 	default:
-		r.accept(otherRecord, length > 0 || op >= mcapFirstPrivate)
+		r.accept(otherRecord, length > 0 || op > mcap.OpDataEnd) // a reader must pass over the opcodes that it does not know
 	}
 }
 
@@ -88,8 +88,19 @@ func parseMCAPChunk(w *window, r *record) {
 	if nameLength > uint32(len("zstd")) {
 		r.kind = invalidRecord
 	} else if fields = r.fields(w, int(nameLength)+8); fields != nil {
-		r.acceptChunk(fields[:nameLength], int64(littleEndian.Uint64(fields[nameLength:])) == r.after-r.body)
+		// A wiped stretch would pass for an empty chunk with extra bytes.
+		stored := littleEndian.Uint64(fields[nameLength:])
+		r.acceptChunk(fields[:nameLength], r.holds(stored) && (stored > 0 || r.body == r.after))
 	}
+}
+
+// holds reports whether the record has room for a last field of this length, and ends its contents there.
+func (r *record) holds(length uint64) bool {
+	if length > uint64(r.after-r.body) {
+		return false
+	}
+	r.known = r.body + int64(length)
+	return true
 }
 
 // fields takes n bytes off the front of the record's contents. If they are not there it returns nil.

@@ -2,6 +2,7 @@ package bag
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 
 	"landmark_ekf/localization"
@@ -14,6 +15,7 @@ var littleEndian = binary.LittleEndian
 type record struct {
 	kind            recordKind
 	at, body, after int64 // offsets of the header, the contents and the next record
+	known           int64 // offset at which the fields that we know end, or 0 if at after. MCAP lets a writer add more.
 	channel         uint32
 	time            localization.Time // of a message
 	method          compression       // of a chunk
@@ -38,6 +40,9 @@ const (
 // hugeChunk is the size from which an uncompressed chunk is not one block: its records count as the file's own.
 const hugeChunk = 16 << 20
 
+// end returns the offset at which the contents end.
+func (r *record) end() int64 { return min(cmp.Or(r.known, r.after), r.after) }
+
 func (r *record) accept(kind recordKind, sound bool) {
 	if r.kind = kind; !sound {
 		r.kind = invalidRecord
@@ -47,8 +52,8 @@ func (r *record) accept(kind recordKind, sound bool) {
 func (r *record) acceptChunk(compressionName []byte, sound bool) {
 	var known bool
 	r.method, known = compressionNamed(compressionName)
-	r.accept(chunkRecord, sound && known && (r.method != uncompressed || r.expandedSize == r.after-r.body))
-	if r.kind == chunkRecord && r.method == uncompressed && r.expandedSize > hugeChunk {
+	r.accept(chunkRecord, sound && known && (r.method != uncompressed || r.expandedSize == r.end()-r.body))
+	if r.kind == chunkRecord && r.method == uncompressed && r.expandedSize > hugeChunk && r.end() == r.after {
 		r.kind, r.after = otherRecord, r.body
 	}
 }
