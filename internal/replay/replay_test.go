@@ -2,6 +2,7 @@ package replay
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"landmark_ekf/internal/bag"
 	"landmark_ekf/internal/node"
 	"landmark_ekf/internal/testenv"
 	"landmark_ekf/internal/truth"
@@ -110,5 +112,21 @@ func TestHindsightImprovesEachRunOfALoopingBag(t *testing.T) {
 		if after.Coverage < 0.9 || after.Position > 0.8*before.Position || after.Spread > 0.8*before.Spread {
 			t.Errorf("run %d: causal %+v, smoothed %+v", i, before, after)
 		}
+	}
+}
+
+func TestAGarbledDefinitionIsBlamedOnTheDamage(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "garbled.mcap")
+	reader, writer := must(bag.Open(warehouse)), must(bag.Create(path))
+	odometry := FindTopic(reader, "/odom")
+	id := writer.AddTopic(bag.Topic{Name: odometry.Name, Type: odometry.Type, Definition: "\x02" + odometry.Definition})
+	must(0, reader.Read([]*bag.Topic{odometry}, func(m bag.Message) error { return writer.Write(id, m.Time, m.Data) }))
+	must(0, writer.Commit())
+	if _, err := tryPlay(path, Options{}); !strings.Contains(fmt.Sprint(err), "set the sensor's definition") {
+		t.Errorf("a sound bag: %v", err)
+	}
+	must(0, os.Truncate(path, must(os.Stat(path)).Size()-100))
+	if _, err := tryPlay(path, Options{}); !strings.Contains(fmt.Sprint(err), "the bag is damaged") || strings.Contains(err.Error(), "definition") {
+		t.Errorf("a damaged bag: %v", err)
 	}
 }

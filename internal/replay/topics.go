@@ -87,16 +87,29 @@ func (p *Playback) subscribe(subscription node.Subscription) error {
 		p.inputs[topic.Index] = append(p.inputs[topic.Index], input)
 		return nil
 	}
-	if subscription.Sensor == node.NoSensor {
-		return p.fault(node.NoSensor, CodeTopicType, fmt.Sprintf("topic %s is passed over: %v", topic.Name, err), false)
+	return p.unreadable(subscription.Sensor, topic, config, err)
+}
+
+// unreadable reports why a topic cannot be read. For a sensor that is fatal.
+func (p *Playback) unreadable(index int, topic *bag.Topic, config adapter.Config, reason error) error {
+	text, fatal, fits := fmt.Sprintf("topic %s is passed over: %v", topic.Name, reason), index != node.NoSensor, true
+	if fatal {
+		sensor := p.Setup.Sensors[index]
+		text = fmt.Sprintf("sensor %s cannot read %s: %v", sensor.Name, topic.Name, reason)
+		if fits = adapter.Fits(sensor.Kind, config, topic.Type); !fits {
+			text += p.alternatives(sensor)
+		}
+		p.Sources[index] = nil
 	}
-	sensor := p.Setup.Sensors[subscription.Sensor]
-	text := fmt.Sprintf("sensor %s cannot read %s: %v", sensor.Name, topic.Name, err)
-	if !adapter.Fits(sensor.Kind, config, topic.Type) {
-		text += p.alternatives(sensor)
+	switch damage := strings.Join(p.Bag.Warnings(), "; "); {
+	case damage == "":
+	case fits && topic.Definition != "" && config.Fields == adapter.DefaultConfig().Fields:
+		// Decompression spreads damage, so it can garble a definition. No parameter mends that.
+		return p.fault(index, CodeDamage, fmt.Sprintf("the bag is damaged where it describes %s, so use another copy of it: %s", topic.Name, damage), fatal)
+	default:
+		text += ". Damage may be the cause: " + damage
 	}
-	p.Sources[subscription.Sensor] = nil
-	return p.fault(subscription.Sensor, CodeTopicType, text, true)
+	return p.fault(index, CodeTopicType, text, fatal)
 }
 
 func (p *Playback) open(subscription node.Subscription, topic *bag.Topic, config adapter.Config) (*node.Input, error) {
@@ -218,7 +231,7 @@ func (p *Playback) nothingToFuse() error {
 		return fmt.Errorf("%w: the bag holds no messages", ErrNothingToFuse)
 	}
 	return fmt.Errorf("%w: none of the bag's %d messages is odometry, an IMU reading, a sighting or a fix that a sensor reads. It holds\n  %s",
-		ErrNothingToFuse, total, ListTopics(p.Bag))
+		ErrNothingToFuse, total, strings.Join(append([]string{ListTopics(p.Bag)}, p.Bag.Warnings()...), "\n"))
 }
 
 // ListTopics describes a bag's topics for a message, one to an indented line.
