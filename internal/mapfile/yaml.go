@@ -24,6 +24,16 @@ const maxKeys = 100
 // fields holds the value of each of a landmark's keys, or nil.
 type fields [fieldCount]*yaml.Node
 
+// at takes one landmark out of parallel lists.
+func (f fields) at(i int) (entry fields) {
+	for field, list := range f {
+		if list != nil && i < len(list.Content) {
+			entry[field] = yamlfile.Resolve(list.Content[i])
+		}
+	}
+	return entry
+}
+
 func (l *landmarkList) readYAML(r io.Reader) error {
 	roots, err := yamlfile.Read(r, l.path, maxYAMLBytes)
 	if err != nil {
@@ -144,13 +154,7 @@ func (l *landmarkList) readParallelLists(mapping *yaml.Node) error {
 		return l.errorf(lists[fieldID].Line, "the lists differ in length: %s; each needs one entry for every landmark", strings.Join(lengths, ", "))
 	}
 	for i := range lists[fieldID].Content {
-		var entry fields
-		for field, list := range lists {
-			if list != nil {
-				entry[field] = yamlfile.Resolve(list.Content[i])
-			}
-		}
-		if err := l.addNodes(entry); err != nil {
+		if err := l.addNodes(lists.at(i)); err != nil {
 			return err
 		}
 	}
@@ -177,16 +181,19 @@ func (l *landmarkList) addNodes(entry fields) error {
 
 var plainInteger = regexp.MustCompile(`^-?\d{1,18}$`)
 
+func yamlID(id string) string {
+	if plainInteger.MatchString(id) {
+		return id
+	}
+	return strconv.QuoteToASCII(id)
+}
+
 // WriteYAML writes a map as a list of landmarks. The keys z and sigma are there if some landmark needs them.
 func WriteYAML(w io.Writer, landmarks []localization.Landmark) error {
 	out, count := bufio.NewWriter(w), writtenFields(landmarks)
 	fmt.Fprintln(out, "landmarks:")
 	for _, landmark := range landmarks {
-		id := landmark.ID
-		if !plainInteger.MatchString(id) {
-			id = strconv.QuoteToASCII(id)
-		}
-		pairs := cells(id, landmark)[:count]
+		pairs := cells(yamlID(landmark.ID), landmark)[:count]
 		for field := range pairs {
 			pairs[field] = columns[field].Name + ": " + pairs[field]
 		}
