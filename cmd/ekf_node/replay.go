@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"landmark_ekf/internal/check"
 	"landmark_ekf/internal/node"
 	"landmark_ekf/internal/output"
 	"landmark_ekf/internal/params"
@@ -84,7 +85,7 @@ func (c *replayCommand) Run() error {
 		return err
 	}
 	playback.Summarize(os.Stdout, &outputs.outcome)
-	return c.conclude(playback, outputs, track)
+	return c.conclude(set, playback, outputs, track)
 }
 
 func (c *replayCommand) inputs(set *params.Set, playback *replay.Playback) []string {
@@ -109,11 +110,25 @@ func (c *replayCommand) readTruth(playback *replay.Playback) (truth.Track, error
 	return track, err
 }
 
-func (c *replayCommand) conclude(playback *replay.Playback, outputs *replayOutputs, track truth.Track) error {
+func (c *replayCommand) conclude(set *params.Set, playback *replay.Playback, outputs *replayOutputs, track truth.Track) error {
 	outcome := &outputs.outcome
+	cause := playback.Node.Estimator().Awaiting()
+	if outcome.Posed < playback.Elapsed()/2 || outcome.Poses == 0 {
+		causes, err := c.causes(set)
+		if err != nil {
+			return err
+		}
+		if len(causes) > 0 {
+			cause = strings.ToLower(causes[0].Title[:1]) + causes[0].Title[1:]
+			fmt.Fprint(os.Stderr, "\nFor most of the run there is no pose. The checks find:\n\n")
+			if err := check.Write(os.Stderr, causes); err != nil {
+				return err
+			}
+		}
+	}
 	if outcome.Poses == 0 {
 		// An empty trajectory must not replace an earlier one, but the report is now most wanted.
-		return errors.Join(fmt.Errorf("no pose was published: %s", playback.Node.Estimator().Awaiting()), outputs.commitReports(c.Smooth))
+		return errors.Join(fmt.Errorf("no pose was published: %s", cause), outputs.commitReports(c.Smooth))
 	}
 	if track != nil && outcome.Scorer.Score().Poses == 0 {
 		return fmt.Errorf("no pose can be compared with %s: the truth runs from %.1f to %.1f s and the poses from %.1f to %.1f s; "+
@@ -127,6 +142,12 @@ func (c *replayCommand) conclude(playback *replay.Playback, outputs *replayOutpu
 		fmt.Fprintln(os.Stderr, "\nWrote", strings.Join(c.Output, ", "))
 	}
 	return nil
+}
+
+// causes returns the errors that check finds, less the lack of a pose itself. It plays the bag again, so that a good run pays nothing.
+func (c *replayCommand) causes(set *params.Set) ([]check.Finding, error) {
+	findings, _, err := check.Bag(c.Bag, set, replay.Options{Reserved: []string{c.Truth}, Progress: os.Stderr})
+	return slices.DeleteFunc(findings, func(f check.Finding) bool { return f.Severity < check.Error || f.Fault == check.MostlyPoseless }), err
 }
 
 // noticePrinter returns a log for offline commands. It leaves out the running commentary of a live node,

@@ -45,8 +45,8 @@ func (o *replayOutputs) attach(options *replay.Options) {
 	if o.has(output.MCAP, output.Folder) {
 		options.Publisher = &o.bags
 	}
+	o.outcome.Watch(options)
 	options.Estimate = replay.Both(options.Estimate, func(estimate *localization.Estimate) {
-		o.outcome.Add(estimate)
 		for _, trajectory := range o.trajectories {
 			trajectory.Add(estimate)
 		}

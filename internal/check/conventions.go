@@ -33,7 +33,17 @@ func (x *examination) examineSightings(sensor int) {
 		best.angle /= degreesPerRadian
 	}
 	if pairs := revisits(all, x.motion); len(pairs) > 0 {
-		best = x.bestConvention(sensor, best, pairs)
+		// Two changes can undo each other, and each then seems needed. So together they must beat the set-up.
+		if found := x.bestConvention(sensor, best, pairs); contestOf(best.misses(pairs, x.motion), found.misses(pairs, x.motion)).decisive() {
+			best = found
+		}
+		if !x.settleClock(sensor, best.shift, func(shift float64) bool {
+			other := best
+			other.shift = shift
+			return contestOf(other.misses(pairs, x.motion), best.misses(pairs, x.motion)).decisive()
+		}) {
+			return
+		}
 		if stats.Median(best.misses(pairs, x.motion)) > misfitting/4 && x.otherAxesFit(sensor, stated.misses(pairs, x.motion)) {
 			return
 		}
@@ -56,7 +66,7 @@ func (x *examination) bearingsAreDegrees(sensor int) bool {
 		return false
 	}
 	x.blame(sensor, Finding{Error, Degrees, fmt.Sprintf("The bearings of sensor %s are in degrees", x.name(sensor)),
-		fmt.Sprintf("%s of them are beyond 2π, and the widest is %.0f.", percent(beyond, len(all)), widest), "State their unit.", x.changeSensor(sensor, "angle_unit", "deg")})
+		fmt.Sprintf("%s of them are beyond 2π, and the widest is %.0f.", percent(beyond, len(all)), widest), "State their unit.", x.changeSensor(sensor, "angle_unit", word("deg"))})
 	return true
 }
 
@@ -119,9 +129,10 @@ func (x *examination) reportConvention(sensor int, stated, best convention, pair
 	}
 	if evidence, needed := needs(func(c *convention) { c.yaw = 0 }, "with the sensor turned"); needed {
 		mount := x.record(sensor).sightings.mount
-		x.blame(sensor, Finding{Error, TurnedMount, fmt.Sprintf("Sensor %s faces %.0f° left of where its mount says", name, best.yaw*degreesPerRadian), evidence,
+		turned := [...]string{1: "a quarter turn left of", "half a turn from", "a quarter turn right of"}[int(math.Round(best.yaw/(math.Pi/2)))]
+		x.blame(sensor, Finding{Error, TurnedMount, fmt.Sprintf("Sensor %s faces %s where its mount says", name, turned), evidence,
 			"Correct its transform, or state its mount. A quarter turn may be an optical frame taken for a body frame.",
-			x.changeSensor(sensor, "mount", fmt.Sprintf("[%.3f, %.3f, %.3f, 0.0, 0.0, %.4f]", mount.X, mount.Y, mount.Z, kalman.WrapAngle(mount.Yaw+best.yaw)))})
+			x.changeSensor(sensor, "mount", numbers(mount.X, mount.Y, mount.Z, 0, 0, kalman.WrapAngle(mount.Yaw+best.yaw)))})
 	}
 	if evidence, needed := needs(func(c *convention) { c.side = 1 }, "with the bearings reversed"); needed {
 		x.flippedBearings(sensor, evidence, "Reverse them, unless it is the odometry that has a left turn negative.")
@@ -131,7 +142,7 @@ func (x *examination) reportConvention(sensor int, stated, best convention, pair
 	}
 	if evidence, needed := needs(func(c *convention) { c.angle = min(c.angle, 1) }, "in radians"); needed {
 		x.blame(sensor, Finding{Error, Degrees, fmt.Sprintf("The bearings of sensor %s are in radians, not degrees", name), evidence,
-			"State their unit.", x.changeSensor(sensor, "angle_unit", "rad")})
+			"State their unit.", x.changeSensor(sensor, "angle_unit", word("rad"))})
 	}
 	return best
 }
@@ -146,7 +157,7 @@ func shareOfDistance(miss float64) string {
 func (x *examination) flippedBearings(sensor int, evidence, remedy string) {
 	x.blame(sensor, Finding{Error, Flipped, fmt.Sprintf("The bearings of sensor %s are flipped", x.name(sensor)),
 		evidence + " A landmark on the left must have a positive bearing, or a positive y.", remedy,
-		x.changeSensor(sensor, "clockwise", !x.set.Setup.Sensors[sensor].Adapter.Clockwise)})
+		x.changeSensor(sensor, "clockwise", flag(!x.set.Setup.Sensors[sensor].Adapter.Clockwise))})
 }
 
 // wrongLengthUnit reports the unit in which a sensor's ranges grow by about a factor, if there is such a unit.
@@ -155,7 +166,7 @@ func (x *examination) wrongLengthUnit(sensor int, factor float64, evidence strin
 		if math.Abs(math.Log10(unit.metres/x.metres(sensor)/factor)) < 0.2 {
 			typical := stats.MedianOf(x.record(sensor).sightings.kept, func(s seen) float64 { return s.Range })
 			x.blame(sensor, Finding{Error, LengthUnit, fmt.Sprintf("The ranges of sensor %s are in %s", x.name(sensor), unit.word),
-				fmt.Sprintf("A typical one reads as %.4g m. %s", typical, evidence), "State their unit.", x.changeSensor(sensor, "length_unit", unit.name)})
+				fmt.Sprintf("A typical one reads as %.4g m. %s", typical, evidence), "State their unit.", x.changeSensor(sensor, "length_unit", word(unit.name))})
 			return true
 		}
 	}
@@ -176,13 +187,13 @@ func (x *examination) otherAxesFit(sensor int, asStated []float64) bool {
 		if x.broken[sensor] {
 			break
 		}
-		change := params.Change{Name: params.SensorParameter(x.name(sensor), other.parameter), Value: params.Value{Type: params.String, String: other.value}}
+		change := params.Change{Name: params.SensorParameter(x.name(sensor), other.parameter), Value: word(other.value)}
 		pairs := x.reread(sensor, change)
 		after := stats.Median(convention{length: 1, angle: 1, side: 1}.misses(pairs, x.motion))
 		if before := stats.Median(asStated); after < before/3 {
 			x.blame(sensor, Finding{Error, other.fault, fmt.Sprintf(other.title, x.name(sensor)),
 				fmt.Sprintf("Landmarks seem to move by %s of their distance as the robot drives; with this change, by %.1f %%.", shareOfDistance(before), 100*after),
-				other.remedy, x.change(change.Name, other.value)})
+				other.remedy, x.change(change.Name, change.Value)})
 			return true
 		}
 	}

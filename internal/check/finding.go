@@ -1,6 +1,7 @@
 // Package check names what is wrong with a set-up, with its evidence and the line to change.
 //
 // Units, signs and clocks are judged from the raw readings against each other, never from the estimate that they spoil.
+// What became of the run is taken from the node: its refusals, its events and its suspects.
 // A fault is reported once, and not again through its effects. Memory does not grow with the length of a bag.
 package check
 
@@ -12,6 +13,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"landmark_ekf/internal/lineedit"
 	"landmark_ekf/internal/params"
 )
 
@@ -54,6 +56,12 @@ const (
 	UnknownIDs     Fault = "unknown-ids"
 	MovedLandmark  Fault = "moved-landmark"
 	FewLandmarks   Fault = "few-landmarks"
+	HeadingOffset  Fault = "heading-offset"
+	Heights        Fault = "heights"
+	Slipped        Fault = "slipped"
+	Moved          Fault = "moved"
+	FoundElsewhere Fault = "found-elsewhere"
+	SetAside       Fault = "set-aside"
 	MostlyRefused  Fault = "refused"
 	MostlyPoseless Fault = "no-pose"
 )
@@ -64,19 +72,6 @@ type Finding struct {
 	Fault                   Fault
 	Title, Evidence, Remedy string
 	Changes                 []Change
-}
-
-// Change is a line to write.
-type Change struct {
-	Where string // the file and line to replace, "-p name", or "default" for a parameter that is not set yet
-	Line  string
-}
-
-func (c Change) String() string {
-	if c.Where == (params.Origin{}).String() {
-		return "add the parameter  " + c.Line
-	}
-	return fmt.Sprintf("at %s, write  %s", c.Where, c.Line)
 }
 
 // Count returns how many findings are at least this severe.
@@ -93,25 +88,27 @@ func Count(findings []Finding, severity Severity) (count int) {
 type inquiry struct {
 	set      *params.Set
 	findings []Finding
+	texts    map[string]lineedit.Text // the files of the set-up, by path
 }
+
+func newInquiry(set *params.Set) inquiry { return inquiry{set: set, texts: map[string]lineedit.Text{}} }
 
 func (q *inquiry) add(f Finding) { q.findings = append(q.findings, f) }
 
-func (q *inquiry) sorted() []Finding {
+// conclude returns the findings, worst first. Among equals, a cause comes before its effects.
+func (q *inquiry) conclude() []Finding {
+	q.spellChanges()
 	slices.SortStableFunc(q.findings, func(a, b Finding) int { return cmp.Compare(b.Severity, a.Severity) })
 	return q.findings
 }
 
-// change returns the line that gives a parameter a value.
-func (q *inquiry) change(name string, value any) []Change {
-	return []Change{{q.set.Where(name), fmt.Sprintf("%s: %v", name, value)}}
-}
-
-func (q *inquiry) changeSensor(sensor int, name string, value any) []Change {
-	return q.change(params.SensorParameter(q.name(sensor), name), value)
-}
-
 func (q *inquiry) name(sensor int) string { return q.set.Setup.Sensors[sensor].Name }
+
+// given returns the value that the set-up gives to a sensor's parameter, or 0 where it has no such parameter.
+func (q *inquiry) given(sensor int, name string) float64 {
+	parameter, _ := q.set.Get(params.SensorParameter(q.name(sensor), name))
+	return parameter.Value.Double
+}
 
 func (q *inquiry) mapPath() string {
 	parameter, _ := q.set.Get(params.LandmarkMap)
@@ -132,8 +129,8 @@ func percent(part, whole int) string { return fmt.Sprintf("%.0f %%", 100*float64
 
 func counted(count int, noun string) string { return english.Plural(count, noun, "") }
 
-// sentence gives a phrase its capital and its full stop.
-func sentence(phrase string) string {
+// Sentence gives a phrase its capital and its full stop.
+func Sentence(phrase string) string {
 	if phrase == "" {
 		return ""
 	}

@@ -87,8 +87,7 @@ func (x *examination) examineFit(sensor int, c convention) {
 			Remedy:   fmt.Sprintf("Check that %s is of this place and has each id on the right line. ekf_node survey builds a map from this bag.", x.mapPath())})
 	case scale < 0.5 && x.wrongLengthUnit(sensor, scale, evidence):
 	case scale < 0.7 || scale > 1.4:
-		x.blame(sensor, Finding{Severity: Error, Fault: LengthUnit, Title: fmt.Sprintf("The map and sensor %s differ in scale", x.name(sensor)), Evidence: evidence,
-			Remedy: fmt.Sprintf("Give %s in metres. If it is, check the size of tag that the detector assumes.", x.mapPath())})
+		x.wrongMapScale(sensor, scale, evidence)
 	case s.triangles >= enough && s.mirrors > s.triangles*4/5:
 		x.mirrored(sensor, c, fmt.Sprintf("Of %d triangles of landmarks that it sees, %d go round the other way in the map.", s.triangles, s.mirrors))
 	}

@@ -19,6 +19,9 @@ func (x *examination) examineGyro(sensor int) {
 		return 1 - cross*cross/(wheels*rates)
 	}
 	shift := bestShift(mismatch)
+	if !x.settleClock(sensor, shift, func(other float64) bool { return mismatch(shift) < min(0.2, mismatch(other)/3) }) {
+		return
+	}
 	if before, after := mismatch(0), mismatch(shift); after < 0.2 && after < before/3 && before > 0.02 {
 		x.clockOffset(sensor, shift, fmt.Sprintf("Its yaw rate correlates with the odometry's by %.3f as stamped, and by %.3f when shifted.", math.Sqrt(1-before), math.Sqrt(1-after)))
 	} else {
@@ -33,9 +36,9 @@ func (x *examination) examineGyro(sensor int) {
 	scale := turn.median * x.given(sensor, "gyro_scale")
 	degrees, radians := inDegrees(scale), config.AngleUnit == "deg" && math.Abs(scale) < 2/degreesPerRadian
 	if degrees || radians {
-		f := Finding{Error, Degrees, fmt.Sprintf("The gyro of sensor %s is in degrees", name), evidence, "State its unit.", x.changeSensor(sensor, "angle_unit", "deg")}
+		f := Finding{Error, Degrees, fmt.Sprintf("The gyro of sensor %s is in degrees", name), evidence, "State its unit.", x.changeSensor(sensor, "angle_unit", word("deg"))}
 		if scale /= degreesPerRadian; radians {
-			f.Title, f.Changes = fmt.Sprintf("The gyro of sensor %s is in radians, not degrees", name), x.changeSensor(sensor, "angle_unit", "rad")
+			f.Title, f.Changes = fmt.Sprintf("The gyro of sensor %s is in radians, not degrees", name), x.changeSensor(sensor, "angle_unit", word("rad"))
 			scale *= degreesPerRadian * degreesPerRadian
 		}
 		x.blame(sensor, f)
@@ -50,16 +53,16 @@ func (x *examination) examineGyro(sensor int) {
 	switch {
 	case size < dead && math.Abs(turn.other) < dead*turn.reference:
 		x.blame(sensor, Finding{Error, BadSensor, fmt.Sprintf("The gyro of sensor %s does not see the robot turn", name), evidence,
-			"Check its driver and its mount, or turn it off.", x.changeSensor(sensor, "enabled", false)})
+			"Check its driver and its mount, or turn it off.", x.changeSensor(sensor, "enabled", flag(false))})
 	case scale < 0 && turn.other < 0:
 		x.blame(sensor, Finding{Error, Flipped, fmt.Sprintf("The gyro of sensor %s is flipped", name), evidence + " A turn to the left must be positive in both.",
-			"Reverse it, unless it is the odometry that has a left turn negative.", x.changeSensor(sensor, "clockwise", !config.Clockwise)})
+			"Reverse it, unless it is the odometry that has a left turn negative.", x.changeSensor(sensor, "clockwise", flag(!config.Clockwise))})
 	case !x.broken[sensor] && (size < slipping || size > 1/slipping):
 		f := Finding{Severity: Warning, Fault: WheelSlip, Title: fmt.Sprintf("The wheels of sensor %s slip in turns", x.name(x.odometry)), Evidence: evidence,
 			Remedy: "The node follows the gyro. On a skid-steered base this is normal; otherwise correct the driver's wheel separation."}
 		if steady := math.Abs(turn.other/turn.reference/size-1) < 0.15; steady {
 			f.Remedy += " Or state the ratio."
-			f.Changes = x.changeSensor(x.odometry, "turn_scale", fmt.Sprintf("%.2f", size*x.given(x.odometry, "turn_scale")))
+			f.Changes = x.changeSensor(x.odometry, "turn_scale", number(size*x.given(x.odometry, "turn_scale")))
 		}
 		x.blame(x.odometry, f)
 		x.motion = x.motion.scaled(1, size)

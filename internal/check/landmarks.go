@@ -7,8 +7,11 @@ import (
 	"math"
 	"math/cmplx"
 	"slices"
+	"strings"
+	"unicode"
 
 	"landmark_ekf/internal/adapter"
+	"landmark_ekf/internal/lineedit"
 	"landmark_ekf/internal/mapfile"
 	"landmark_ekf/localization"
 )
@@ -23,6 +26,15 @@ type stranger struct {
 	squares            float64    // of the distances from there
 }
 
+// isPlaced reports whether a sighting puts its landmark at a point in the map, and seenAt returns that point.
+func isPlaced(u *localization.Update) bool {
+	return u.Located && u.Sighting.HasRange && u.Sighting.HasBearing
+}
+
+func seenAt(u *localization.Update) complex128 {
+	return carry(u.From, cmplx.Rect(u.Sighting.Range, u.Sighting.Bearing))
+}
+
 func (w *Watcher) noteStranger(u *localization.Update) {
 	s := w.strangers[u.Sighting.ID]
 	if s == nil {
@@ -30,9 +42,9 @@ func (w *Watcher) noteStranger(u *localization.Update) {
 			w.strangers[s.id] = s
 		}
 	}
-	if s.sightings++; u.Located && u.Sighting.HasRange && u.Sighting.HasBearing {
+	if s.sightings++; isPlaced(u) {
 		s.located++
-		at := carry(u.From, cmplx.Rect(u.Sighting.Range, u.Sighting.Bearing))
+		at := seenAt(u)
 		off := at - s.mean
 		s.mean += off / complex(float64(s.located), 0)
 		s.squares += cmplx.Abs(off) * cmplx.Abs(at-s.mean)
@@ -44,7 +56,7 @@ func (s *stranger) scatter() float64 { return math.Sqrt(s.squares / float64(s.lo
 
 // examineIDs reports the ids that the map lacks. Those that move, such as tags on other robots, are no landmarks and no fault.
 func (x *examination) examineIDs() {
-	const often, still = 20, 0.3 // sightings, m
+	const enough, still = 20, 0.3 // sightings, m
 	known, all, unknown := x.set.Setup.Estimator.Map, 0, 0
 	for i, stats := range x.stats {
 		count := x.record(i).sightings.count
@@ -58,17 +70,17 @@ func (x *examination) examineIDs() {
 	// Where another error spoils the pose, it cannot be told which ids stand still.
 	hopeless, spoilt := unknown > all*9/10, Count(x.findings, Error) > 0
 	var ids []string
-	var lines []Change
+	var places []localization.Landmark
 	missed := 0
 	for _, s := range slices.SortedFunc(maps.Values(x.strangers), func(a, b *stranger) int {
 		return cmp.Or(b.sightings-a.sightings, cmp.Compare(a.id, b.id))
 	}) {
-		if !hopeless && (spoilt || s.sightings < often || s.scatter() > still) {
+		if !hopeless && (spoilt || s.sightings < enough || s.scatter() > still) {
 			continue
 		}
 		ids, missed = append(ids, s.id), missed+s.sightings
-		if !hopeless && s.located > 0 && len(lines) < maxListed {
-			lines = append(lines, Change{"the end of " + x.mapPath(), mapLine(s.id, real(s.mean), imag(s.mean))})
+		if !hopeless && s.located > 0 && len(places) < maxListed && !strings.ContainsFunc(s.id, func(r rune) bool { return !unicode.IsGraphic(r) }) { // which no map may hold
+			places = append(places, localization.Landmark{ID: s.id, X: real(s.mean), Y: imag(s.mean)})
 		}
 	}
 	if len(ids) == 0 {
@@ -80,7 +92,7 @@ func (x *examination) examineIDs() {
 	}
 	f := Finding{Warning, UnknownIDs, "Ids are seen that are not in the map",
 		fmt.Sprintf("%s of the sightings are of %s. The map has %s.", percent(missed, all), list(ids), list(mapped)),
-		fmt.Sprintf("If they are landmarks, add them to %s, or let ekf_node survey add them.", x.mapPath()), lines}
+		fmt.Sprintf("If they are landmarks, add them to %s, or let ekf_node survey add them.", x.mapPath()), x.place(places...)}
 	if missed > all/2 {
 		f.Severity = Error
 		f.Remedy = fmt.Sprintf("Check that %s numbers the landmarks as the detector does. If the detector puts text before the number, set the sensor's id_prefix.", x.mapPath())
@@ -88,23 +100,7 @@ func (x *examination) examineIDs() {
 	x.add(f)
 }
 
-// mapLine spells a landmark's place. It is no literal line, since maps come in many layouts.
-func mapLine(id string, x, y float64) string { return fmt.Sprintf("id %s: x %.2f, y %.2f", id, x, y) }
-
-func (x *examination) examineSuspects() {
-	const slightly, plainly = 0.1, 0.3 // m: a small disagreement may be the sensor's
-	suspects := x.playback.Node.Estimator().Suspects()
-	for _, s := range suspects[:min(len(suspects), maxListed)] {
-		l := x.set.Setup.Estimator.Map.Landmarks()[s.Landmark]
-		off, severity := math.Hypot(s.X-l.X, s.Y-l.Y), Warning
-		if off < slightly {
-			continue
-		} else if off > plainly {
-			severity = Error
-		}
-		x.add(Finding{severity, MovedLandmark, fmt.Sprintf("Landmark %s disagrees with the map", l.ID),
-			fmt.Sprintf("The map has it at %.2f, %.2f, but %d sightings put it at %.2f, %.2f, which is %.2f m away.", l.X, l.Y, s.Sightings, s.X, s.Y, off),
-			"The node leaves it out once it notices. Measure it again, or take the place where it is seen.",
-			[]Change{{mapfile.Where(x.mapPath(), l.ID), mapLine(l.ID, s.X, s.Y)}}})
-	}
+// place returns the lines that put landmarks in the map.
+func (x *examination) place(landmarks ...localization.Landmark) []Change {
+	return x.changeMap(func(e mapfile.Editor) []lineedit.Edit { return e.Place(landmarks...) })
 }

@@ -1,9 +1,11 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"landmark_ekf/internal/adapter"
@@ -15,28 +17,31 @@ import (
 // This file turns what the node and the replay said into findings.
 
 func (x *examination) notices() {
-	for sensor := range x.set.Setup.Sensors {
-		x.mountNotices(sensor)
-	}
 	passed := map[node.Code]int{}
 	for _, n := range x.playback.Notices {
-		f := Finding{Severity: Warning, Evidence: sentence(n.Text)}
+		f := Finding{Severity: Warning, Evidence: Sentence(n.Text)}
 		switch n.Code {
 		case replay.CodeTopicTaken, replay.CodeTopicMissing, replay.CodeTopicType:
 			f = x.topicFinding(n)
 		case replay.CodeDamage:
 			f.Fault, f.Title = DamagedBag, "The bag is damaged"
+			if n.Level == node.Error {
+				f.Severity = Error
+			}
 		case node.CodeTransform:
 			f.Fault, f.Title = BadTransform, "A transform is refused"
 		case node.CodeClock:
 			f.Fault, f.Title = ClockOffset, "Time does not run steadily"
-		case node.CodeSensor:
-			if aboutMount.MatchString(n.Text) {
+		case node.CodeStamps:
+			if c := x.clocks[n.Sensor]; c.apart || len(x.faults[n.Sensor]) > 0 || x.givenTimeOffset(n.Sensor) != 0 {
 				continue
 			}
-			if f.Fault, f.Title = BadSensor, fmt.Sprintf("Sensor %s is not read in full", x.name(n.Sensor)); aboutDatum.MatchString(n.Text) {
-				f.Severity, f.Title = Note, fmt.Sprintf("Sensor %s has no datum", x.name(n.Sensor))
+			f.Fault, f.Title = ClockOffset, fmt.Sprintf("The stamps of sensor %s are wrong for a time", x.name(n.Sensor))
+		case node.CodeSensor:
+			if aboutMount.MatchString(n.Text) || x.broken[n.Sensor] && slices.Contains(x.faults[n.Sensor], MostlyRefused) {
+				continue
 			}
+			f = x.adapterFinding(n)
 		default:
 			continue
 		}
@@ -49,8 +54,22 @@ func (x *examination) notices() {
 	}
 }
 
-// An adapter speaks in plain text. These pick out what it says of mounts and datums.
+func (x *examination) adapterFinding(n node.Notice) Finding {
+	name := x.name(n.Sensor)
+	f := Finding{Severity: Warning, Fault: BadSensor, Title: fmt.Sprintf("Sensor %s is not read in full", name), Evidence: Sentence(n.Text)}
+	if axes := aboutAxes.FindStringSubmatch(n.Text); axes != nil {
+		f.Fault, f.Title = OpticalAxes, fmt.Sprintf("Sensor %s has other axes than its set-up says", name)
+		f.Remedy = "The node found that out from the sightings, and must do so again at each start."
+		f.Changes = x.changeSensor(n.Sensor, "axes", word(cmp.Or(axes[1], "auto")))
+	} else if aboutDatum.MatchString(n.Text) {
+		f.Severity, f.Title = Note, fmt.Sprintf("Sensor %s has no datum", name)
+	}
+	return f
+}
+
+// An adapter speaks in plain text. These pick out what it says of mounts, axes and datums.
 var (
+	aboutAxes    = regexp.MustCompile(`(?:set axes to (optical|body)|leave axes out)$`)
 	aboutMount   = regexp.MustCompile(`taken to be on the base|: gravity is`)
 	aboutGravity = regexp.MustCompile(`gravity is .* roll (\S+) and pitch (\S+)`)
 	aboutDatum   = regexp.MustCompile(`origin is this fix`)
@@ -74,9 +93,11 @@ func (x *examination) mountNotices(sensor int) {
 		return r.Reason == adapter.ErrGravity.Error() && r.Count > stats.Messages/2
 	}) {
 		lean := aboutGravity.FindStringSubmatch(gravity)
-		x.blame(sensor, Finding{Error, BadTransform, fmt.Sprintf("The mount of sensor %s is missing or wrong", name), sentence(gravity),
+		roll, _ := strconv.ParseFloat(lean[1], 64) // the adapter wrote both as numbers
+		pitch, _ := strconv.ParseFloat(lean[2], 64)
+		x.blame(sensor, Finding{Error, BadTransform, fmt.Sprintf("The mount of sensor %s is missing or wrong", name), Sentence(gravity),
 			"Publish its transform, or state its mount. Gravity tells only the roll and the pitch, so fill in the position and the yaw.",
-			x.changeSensor(sensor, "mount", fmt.Sprintf("[0.0, 0.0, 0.0, %s, %s, 0.0]", lean[1], lean[2]))})
+			x.changeSensor(sensor, "mount", numbers(0, 0, 0, roll, pitch, 0))})
 		return
 	}
 	// A transform that came late is no fault.
@@ -84,12 +105,12 @@ func (x *examination) mountNotices(sensor int) {
 		return
 	}
 	said, _, _ := strings.Cut(strings.TrimPrefix(assumed, "sensor "+name+": "), ": ")
-	f := Finding{Warning, BadTransform, fmt.Sprintf("Sensor %s has no transform to the base", name), sentence(said),
-		"Publish the transform and record /tf_static, or state where the sensor is, as [x, y, z, roll, pitch, yaw].",
-		x.changeSensor(sensor, "mount", "[0.0, 0.0, 0.0, 0.0, 0.0, 0.0]")}
+	f := Finding{Warning, BadTransform, fmt.Sprintf("Sensor %s has no transform to the base", name), Sentence(said),
+		"Publish the transform and record /tf_static, or state where the sensor is, as [x, y, z, roll, pitch, yaw]. These zeros put it at the origin of the base, so fill in what you measure.",
+		x.changeSensor(sensor, "mount", numbers(0, 0, 0, 0, 0, 0))}
 	if aboutNoPlace.MatchString(assumed) {
 		f.Remedy = "That is right if its readings are relative to the base, and it can be told so. If not, name the sensor's own frame, or state its mount."
-		f.Changes = x.changeSensor(sensor, "frame", x.playback.Node.Frames().Base)
+		f.Changes = x.changeSensor(sensor, "frame", word(x.playback.Node.Frames().Base))
 	} else if x.set.Setup.Sensors[sensor].Kind.Role() == adapter.RoleSightings {
 		f.Severity = Error
 	}
@@ -97,17 +118,25 @@ func (x *examination) mountNotices(sensor int) {
 }
 
 func (x *examination) edgeNotice(n node.Notice) {
-	frames := x.playback.Node.Frames()
+	frames, tree := x.playback.Node.Frames(), x.playback.Node.Transforms()
+	moving, joined := tree.Parent(frames.Base)
+	for joined && moving.Static {
+		moving, joined = tree.Parent(moving.Parent)
+	}
 	switch {
 	case n.Code == node.CodeEdgeConflict:
-		x.add(Finding{Severity: Warning, Fault: BadTransform, Title: "The node cannot publish its transform", Evidence: sentence(n.Text)})
+		x.add(Finding{Severity: Warning, Fault: BadTransform, Title: "The node cannot publish its transform", Evidence: Sentence(n.Text)})
 	case n.Code != node.CodeEdgeMissing:
 	case replay.FindTopic(x.playback.Bag, x.set.Names.Resolve("/tf")) == nil:
 		x.add(Finding{Severity: Note, Fault: BadTransform,
 			Title: fmt.Sprintf("The bag has no /tf. If nothing on the robot publishes %s to %s, set publish_odom_tf: true", frames.Odom, frames.Base)})
+	case joined && moving.Parent != frames.Odom && moving.Parent != frames.Map:
+		x.add(Finding{Warning, BadTransform, fmt.Sprintf("The odometry frame is %s on /tf, not %s", moving.Parent, frames.Odom),
+			fmt.Sprintf("Nobody publishes the transform from %s to %s, so the robot cannot be looked up in the map.", frames.Odom, frames.Base),
+			"Name the frame as the base's driver does.", x.change("odom_frame", word(moving.Parent))})
 	default:
 		x.add(Finding{Warning, BadTransform, fmt.Sprintf("Nobody publishes the transform from %s to %s", frames.Odom, frames.Base),
-			"The bag has /tf without it, so the robot cannot be looked up in the map.", "Have the base's driver publish it, or this node.", x.change("publish_odom_tf", true)})
+			"The bag has /tf without it, so the robot cannot be looked up in the map.", "Have the base's driver publish it, or this node.", x.change("publish_odom_tf", flag(true))})
 	}
 }
 
@@ -119,7 +148,7 @@ func (x *examination) topicFinding(n node.Notice) Finding {
 	sensor := x.set.Setup.Sensors[n.Sensor]
 	if source := x.playback.Sources[n.Sensor]; n.Code == replay.CodeTopicTaken && source != nil {
 		return Finding{Severity: Note, Fault: MissingTopic, Title: fmt.Sprintf("Sensor %s reads %s here, which a live node must be told", sensor.Name, source.Name),
-			Changes: x.changeSensor(n.Sensor, "topic", source.Name)}
+			Changes: x.changeSensor(n.Sensor, "topic", word(source.Name))}
 	}
 	if f.Title = fmt.Sprintf("Sensor %s has no topic that it can read", sensor.Name); !sensor.Default || sensor.Kind.Role() != adapter.RoleInertial {
 		f.Severity = Error
@@ -128,7 +157,7 @@ func (x *examination) topicFinding(n node.Notice) Finding {
 	if i := slices.IndexFunc(topics, func(t *bag.Topic) bool {
 		return t.Count > 0 && !slices.Contains(x.playback.Sources, t) && adapter.Guessable(sensor.Kind, sensor.Adapter, t.Type)
 	}); i >= 0 {
-		f.Changes = x.changeSensor(n.Sensor, "topic", topics[i].Name)
+		f.Changes = x.changeSensor(n.Sensor, "topic", word(topics[i].Name))
 	}
 	return f
 }

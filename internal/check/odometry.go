@@ -113,8 +113,8 @@ func (x *examination) examineOdometry(sensor int) {
 	} else if r.restarts > 0 {
 		severity, verb := Warning, "restarts in mid-run"
 		if !r.fromZero {
-			const often = 3
-			if verb = "jumps"; r.restarts < often {
+			const several = 3
+			if verb = "jumps"; r.restarts < several {
 				severity = Note
 			}
 		}

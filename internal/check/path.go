@@ -33,7 +33,11 @@ func (p *path) move(t float64, step localization.Pose, keep bool) {
 		p.now.stretch++
 	}
 	p.now.t, p.now.pose = t, onward(p.now.pose, step)
-	if n := len(p.samples); keep && n < maxPath && (n == 0 || t-p.samples[n-1].t >= pathPeriod) {
+	switch n := len(p.samples); {
+	case !keep:
+	case n > 0 && t == p.samples[n-1].t: // of messages that share a stamp, the last is on time
+		p.samples[n-1] = p.now
+	case n < maxPath && (n == 0 || t-p.samples[n-1].t >= pathPeriod):
 		p.samples = append(p.samples, p.now)
 	}
 }

@@ -13,9 +13,9 @@ import (
 
 // Setup checks the parameters and the map for what is valid but unlikely to be meant.
 func Setup(set *params.Set) []Finding {
-	q := inquiry{set: set}
+	q := newInquiry(set)
 	q.setup()
-	return q.sorted()
+	return q.conclude()
 }
 
 func (q *inquiry) setup() {
@@ -38,7 +38,7 @@ func (q *inquiry) sensorList() {
 		source := fmt.Sprint(s.Kind, topic, s.Adapter.OnlyFrame, s.Adapter.IDPrefix, s.Adapter.Fields, s.Adapter.Use)
 		if first, taken := readers[source]; taken {
 			q.add(Finding{Error, BadParameters, fmt.Sprintf("Sensors %s and %s both read %s", q.name(first), s.Name, topic),
-				"Each message would count twice, so the covariance would be too small.", "Turn one of them off.", q.changeSensor(first, "enabled", false)})
+				"Each message would count twice, so the covariance would be too small.", "Turn one of them off.", q.changeSensor(first, "enabled", flag(false))})
 		}
 		readers[source] = i
 	}
@@ -66,8 +66,8 @@ func (q *inquiry) firstNamed(role adapter.Role) int {
 }
 
 func (q *inquiry) noMap(sensor int, evidence string) {
-	q.add(Finding{Error, BadMap, fmt.Sprintf("Sensor %s has no landmark map", q.name(sensor)), evidence + ", but without a map no sighting is used.",
-		"Give the map. ekf_node survey builds one from a drive.", q.change(params.LandmarkMap, "landmarks.csv")})
+	q.add(Finding{Severity: Error, Fault: BadMap, Title: fmt.Sprintf("Sensor %s has no landmark map", q.name(sensor)),
+		Evidence: evidence + ", but without a map no sighting is used.", Remedy: "Name its file in landmark_map. ekf_node survey builds one from a drive."})
 }
 
 // twins finds landmarks in one place, as a copied line leaves them.
@@ -105,13 +105,12 @@ func (q *inquiry) layout(landmarks []localization.Landmark) {
 		return
 	}
 	x, y, radius := spreadOf(landmarks)
-	if spacing := 2.5 * radius / math.Sqrt(float64(len(landmarks))); spacing > greatestSpacing || spacing > 0 && spacing < leastSpacing {
-		unit := "millimetres"
-		if spacing < leastSpacing {
-			unit = "degrees of latitude and longitude"
-		}
-		q.add(Finding{Severity: Warning, Fault: LengthUnit, Title: "The map may be in " + unit,
-			Evidence: fmt.Sprintf("Its landmarks are about %.4g m apart.", spacing), Remedy: "Give x and y in metres in " + q.mapPath() + "."})
+	spacing := 2.5 * radius / math.Sqrt(float64(len(landmarks)))
+	if evidence := fmt.Sprintf("Its landmarks are about %.4g m apart.", spacing); spacing > greatestSpacing {
+		q.add(q.mapUnitFinding(Warning, "may be", millimetres, evidence))
+	} else if spacing > 0 && spacing < leastSpacing {
+		q.add(Finding{Severity: Warning, Fault: LengthUnit, Title: "The map may be in degrees of latitude and longitude",
+			Evidence: evidence, Remedy: "Give x and y in metres in " + q.mapPath() + "."})
 	}
 	reach, strays := 0.0, 0
 	for _, l := range landmarks {

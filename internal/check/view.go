@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"slices"
 
 	"landmark_ekf/internal/adapter"
 	"landmark_ekf/localization"
@@ -49,10 +50,12 @@ func (v *viewRecord) drive(t, step float64) {
 func (x *examination) examineView() {
 	sightings, listens := 0, false
 	for i, sensor := range x.set.Setup.Sensors {
-		if sensor.Kind.Role() == adapter.RolePosition && x.stats[i].Used > 0 {
+		// Sightings that are refused were in view all the same.
+		role := sensor.Kind.Role()
+		if role == adapter.RolePosition && x.stats[i].Used > 0 || role == adapter.RoleSightings && slices.Contains(x.faults[i], MostlyRefused) {
 			return
 		}
-		sightings, listens = sightings+x.record(i).sightings.count, listens || sensor.Kind.Role() == adapter.RoleSightings
+		sightings, listens = sightings+x.record(i).sightings.count, listens || role == adapter.RoleSightings
 	}
 	v := &x.view
 	if x.set.Setup.Estimator.Map == nil || !listens || sightings > 0 && (v.driving < viewMemory || v.starved < v.driving/2) {

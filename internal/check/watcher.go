@@ -3,10 +3,10 @@ package check
 import (
 	"math"
 
+	"landmark_ekf/internal/node"
 	"landmark_ekf/internal/params"
 	"landmark_ekf/internal/replay"
 	"landmark_ekf/localization"
-	"landmark_ekf/localization/kalman"
 )
 
 // Watcher gathers evidence from a replay.
@@ -19,32 +19,30 @@ type Watcher struct {
 	now       float64 // by the leader
 	restarted bool    // the bag's clock jumped back, so later stamps repeat earlier ones
 
-	view        viewRecord
-	strangers   map[string]*stranger
-	state       localization.State
-	posed, lost float64 // s with a pose, and since losing it
+	view       viewRecord
+	strangers  map[string]*stranger
+	matches    matchRecord
+	suspicions map[int]suspicion // by landmark
+	outcome    replay.Outcome
 }
 
 // record is what one sensor has said. Only the parts for its kind are filled.
 type record struct {
+	unread    map[string]bool // why messages never reached the estimator. The reasons are constants, which bounds the map.
 	timing    timingRecord
 	odometry  odometryRecord
 	gyro      path
-	heading   path
+	heading   headingRecord
 	sightings sightingRecord
 }
 
 // Watch adds to the taps of a replay that is about to start.
 func Watch(options *replay.Options) *Watcher {
-	w := &Watcher{options: *options, strangers: map[string]*stranger{}}
+	w := &Watcher{options: *options, strangers: map[string]*stranger{}, suspicions: map[int]suspicion{}}
 	options.Delivery = replay.Both(options.Delivery, w.delivery)
 	options.Measurement = replay.Both(options.Measurement, w.measurement)
 	options.Update = replay.Both(options.Update, w.update)
-	options.State = func(stamp localization.Time, state localization.State) {
-		if w.state = state; w.options.State != nil {
-			w.options.State(stamp, state)
-		}
-	}
+	w.outcome.Watch(options)
 	options.Restart = func() {
 		if w.restarted = w.leader != nil; w.options.Restart != nil {
 			w.options.Restart()
@@ -66,7 +64,7 @@ func Bag(path string, set *params.Set, options replay.Options) ([]Finding, *repl
 
 func (w *Watcher) record(sensor int) *record {
 	for len(w.sensors) <= sensor {
-		w.sensors = append(w.sensors, &record{})
+		w.sensors = append(w.sensors, &record{unread: map[string]bool{}})
 	}
 	return w.sensors[sensor]
 }
@@ -83,6 +81,12 @@ func (w *Watcher) keeping() bool {
 	return !w.restarted && (w.leader == nil || w.now-w.leader.odometry.movedAt < maxShift)
 }
 
+func (w *Watcher) delivery(d node.Delivery) {
+	if w.noteArrival(d); d.Refusal != "" {
+		w.record(d.Sensor).unread[d.Refusal] = true
+	}
+}
+
 func (w *Watcher) measurement(m localization.Measurement) {
 	r, t := w.record(m.Sensor), w.seconds(m.Stamp)
 	switch reading := m.Reading.(type) {
@@ -97,10 +101,11 @@ func (w *Watcher) measurement(m localization.Measurement) {
 		if step := t - r.gyro.now.t; reading.HasYawRate && (step > 0 || step < -maxPathStep) {
 			r.gyro.move(t, localization.Pose{Yaw: reading.YawRate * min(math.Abs(step), maxPathStep)}, w.keeping() && step > 0)
 		}
-	case *localization.Heading:
-		if last := r.heading.now; t > last.t {
-			r.heading.move(t, localization.Pose{Yaw: kalman.WrapAngle(reading.Yaw - last.pose.Yaw)}, w.keeping())
+		if reading.HasYaw {
+			w.noteHeading(m, reading.Yaw)
 		}
+	case *localization.Heading:
+		w.noteHeading(m, reading.Yaw)
 	case *localization.Sightings:
 		r.sightings.add(t, reading, w.keeping())
 		w.view.scan(w.now, reading)
@@ -109,20 +114,16 @@ func (w *Watcher) measurement(m localization.Measurement) {
 
 // advance accounts for the time up to the leader's newest stamp.
 func (w *Watcher) advance(t float64) {
-	if step := t - w.now; step > 0 && step < maxPathStep {
-		if t-w.leader.odometry.movedAt < 1 {
-			w.view.drive(t, step)
-		}
-		if w.state.HasPose() {
-			w.posed += step
-		} else if w.state == localization.Lost {
-			w.lost += step
-		}
+	if step := t - w.now; step > 0 && step < maxPathStep && t-w.leader.odometry.movedAt < 1 {
+		w.view.drive(t, step)
 	}
 	w.now = t
 }
 
 func (w *Watcher) update(u *localization.Update) {
+	if isPlaced(u) && u.Sighting.ID == "" && (u.Verdict == localization.Used || u.Verdict == localization.Unmatched) {
+		w.matches.add(u)
+	}
 	switch {
 	case u.Verdict == localization.Restarted:
 		w.record(u.Sensor).odometry.restart(w.seconds(u.Stamp))
@@ -130,5 +131,6 @@ func (w *Watcher) update(u *localization.Update) {
 		w.noteStranger(u)
 	case u.IsSighting && u.Landmark >= 0:
 		w.view.see(w.now, u.Landmark)
+		w.noteSuspicion(u)
 	}
 }

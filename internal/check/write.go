@@ -20,7 +20,11 @@ func Write(w io.Writer, findings []Finding) error {
 		line("  ", f.Evidence)
 		line("  ", f.Remedy)
 		for _, change := range f.Changes {
-			line("    ", change.String())
+			// Nothing stands before the text, so that its lines can be copied whole.
+			line("  ", change.Instruction())
+			for pasted := range strings.SplitSeq(change.Text, "\n") {
+				text.WriteString(strings.Map(printable, pasted) + "\n")
+			}
 		}
 		text.WriteByte('\n')
 	}
@@ -30,7 +34,7 @@ func Write(w io.Writer, findings []Finding) error {
 
 // printable keeps a name from a bag from steering the terminal.
 func printable(r rune) rune {
-	if unicode.IsControl(r) {
+	if unicode.IsControl(r) && r != '\t' {
 		return unicode.ReplacementChar
 	}
 	return r

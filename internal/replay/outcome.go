@@ -3,7 +3,6 @@ package replay
 import (
 	"fmt"
 	"math"
-	"strconv"
 	"strings"
 	"time"
 
@@ -13,24 +12,49 @@ import (
 	"landmark_ekf/localization"
 )
 
-// Outcome sums up the poses of a replay. Give Add to Options.Estimate.
+// Outcome sums up the poses of a replay. Call Watch before the replay is opened.
 type Outcome struct {
 	Poses       int
 	First, Last localization.Estimate
 	Distance    float64       // m driven, by the motion sensors
 	Posed       time.Duration // spent with a pose
 	Uncorrected time.Duration // of that, spent in dead reckoning
+	Losses      int           // times that the node went into the state lost
+	Lost        time.Duration // spent in that state
 	Scorer      *truth.Scorer // nil without truth
 }
 
-// longestStep is the longest interval between poses that counts as time with a pose.
-const longestStep = 2 * time.Second
+// LongestStep is the longest interval between poses that counts as time with a pose.
+const LongestStep = 2 * time.Second
+
+// Watch adds the outcome to the taps of a replay.
+func (o *Outcome) Watch(options *Options) {
+	var state localization.State
+	var newest localization.Time // of the measurements, which keep time while there are no poses
+	next := options.State
+	options.State = func(stamp localization.Time, to localization.State) {
+		if state = to; to == localization.Lost {
+			o.Losses++
+		}
+		if next != nil {
+			next(stamp, to)
+		}
+	}
+	options.Measurement = Both(options.Measurement, func(m localization.Measurement) {
+		if step := m.Stamp.Sub(newest); step > 0 || step < -time.Minute { // or the clock has jumped back
+			if newest = m.Stamp; state == localization.Lost && step > 0 && step <= LongestStep {
+				o.Lost += step
+			}
+		}
+	})
+	options.Estimate = Both(options.Estimate, o.Add)
+}
 
 // Add takes the next published pose.
 func (o *Outcome) Add(estimate *localization.Estimate) {
 	if o.Poses++; o.Poses == 1 {
 		o.First = *estimate
-	} else if step := estimate.Stamp.Sub(o.Last.Stamp); step > 0 && step <= longestStep {
+	} else if step := estimate.Stamp.Sub(o.Last.Stamp); step > 0 && step <= LongestStep {
 		dx, dy := estimate.Continuous.X-o.Last.Continuous.X, estimate.Continuous.Y-o.Last.Continuous.Y
 		o.Distance += math.Sqrt(dx*dx + dy*dy)
 		o.Posed += step
@@ -88,10 +112,33 @@ func Length(d time.Duration) string {
 	}
 }
 
-// Used words how much of a sensor was used. Landmark sensors count sightings, of which a message holds several.
-func (p *Playback) Used(sensor, count int) string {
-	if p.Setup.Sensors[sensor].Kind.Role() == adapter.RoleSightings {
-		return fmt.Sprintf("%d sightings", count)
+// Counts say what became of a sensor's messages. Used, Searched and Refused add up to Readings.
+type Counts struct {
+	Unread   int // messages that never reached the estimator
+	Readings int // one for each sighting, and one for each other reading
+	Used     int // they corrected the pose, or for a motion sensor moved it
+	Searched int // they came while there was no pose, and served only to search for one
+	Refused  int
+}
+
+// CountsOf sorts a sensor's totals.
+func CountsOf(stats node.SensorStats) Counts {
+	c := Counts{Used: stats.Verdicts[localization.Used], Searched: stats.Verdicts[localization.Searching]}
+	for _, count := range stats.Verdicts {
+		c.Readings += count
 	}
-	return strconv.Itoa(count)
+	c.Refused = c.Readings - c.Used - c.Searched
+	for _, refusal := range stats.Refused {
+		c.Unread += refusal.Count
+	}
+	c.Unread -= c.Refused
+	return c
+}
+
+// ReadingName says what a sensor's readings are. A message may hold several sightings.
+func (p *Playback) ReadingName(sensor int) string {
+	if p.Setup.Sensors[sensor].Kind.Role() == adapter.RoleSightings {
+		return "sighting"
+	}
+	return "reading"
 }

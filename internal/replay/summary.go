@@ -6,9 +6,11 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"text/tabwriter"
 
+	"landmark_ekf/internal/adapter"
 	"landmark_ekf/internal/node"
 	"landmark_ekf/internal/truth"
 	"landmark_ekf/localization"
@@ -55,9 +57,21 @@ func (p *Playback) summarizeSensors(w io.Writer) {
 		if refused == "" {
 			refused = "none"
 		}
-		fmt.Fprintf(table, "%s\t%s\t%d\t%.1f Hz\t%s\t%s\n", sensor.Name, topic, stats.Messages, stats.Rate, p.Used(i, stats.Used), refused)
+		fmt.Fprintf(table, "%s\t%s\t%d\t%.1f Hz\t%s\t%s\n", sensor.Name, topic, stats.Messages, stats.Rate, p.used(i, stats), refused)
 	}
 	table.Flush()
+}
+
+func (p *Playback) used(sensor int, stats node.SensorStats) string {
+	counts := CountsOf(stats)
+	text := strconv.Itoa(counts.Used)
+	if p.Setup.Sensors[sensor].Kind.Role() == adapter.RoleSightings {
+		text += " sightings"
+	}
+	if counts.Searched > 0 {
+		text += fmt.Sprintf(" (and %d to search)", counts.Searched)
+	}
+	return text
 }
 
 func (p *Playback) summarizeCalibration(w io.Writer) {

@@ -90,7 +90,7 @@ func verdictTrials(t *testing.T) map[string]trial {
 		"It drove by dead reckoning for":      {folder: simulated(t, sim.Named("tunnel"))},
 		"This is dead reckoning":              {folder: warehouse, parameters: []string{"landmark_map:=''", "initial_pose:=[]", "sensors.landmarks.enabled:=false"}, noTruth: true},
 		"The robot was never localized":       {folder: warehouse, parameters: []string{renamedMap(t, "other"), "initial_pose:=[]"}},
-		"sensors.landmarks.clockwise: false":  {folder: warehouse, parameters: []string{"sensors.landmarks.clockwise:=true"}},
+		"sensors.landmarks.clockwise:=false":  {folder: warehouse, parameters: []string{"sensors.landmarks.clockwise:=true"}},
 		"was lost one time, and found itself": {folder: simulated(t, sim.Named("kidnap")), noTruth: true},
 	}
 }

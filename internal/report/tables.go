@@ -30,7 +30,7 @@ func (r *Recorder) sensorRows() (rows []sensorRow) {
 		rows = append(rows, sensorRow{
 			Name: sensor.Name, Topic: source.Name, Type: source.Type, Messages: stats.Messages, Rate: fmt.Sprintf("%.1f Hz", stats.Rate),
 			Delay: fmt.Sprintf("%.3f / %.3f s", stats.Delay.Seconds(), stats.MaxDelay.Seconds()), Gap: fmt.Sprintf("%.2f s", stats.LongestGap.Seconds()),
-			Used: r.playback.Used(i, stats.Used), Refused: cmp.Or(replay.Refusals(stats), "none"),
+			Used: fmt.Sprint(replay.CountsOf(stats).Used), Refused: cmp.Or(replay.Refusals(stats), "none"),
 		})
 	}
 	return rows
