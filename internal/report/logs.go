@@ -57,10 +57,10 @@ type quantity struct{ name, unit string }
 
 var (
 	sightingRows = []quantity{{"range", "m"}, {"bearing", "rad"}}
-	fixRows      = []quantity{{"x", "m"}, {"y", "m"}, {"yaw", "rad"}}
+	fixRows      = []quantity{{"x", "m"}, {"y", "m"}, {"heading", "rad"}}
 )
 
-// rowsOf names the rows of an update. An IMU's is its absolute yaw.
+// rowsOf names the rows of an update. An IMU's is its compass.
 func rowsOf(role adapter.Role, update *localization.Update) []quantity {
 	switch {
 	case update.Rows == 0, role == adapter.RoleOdometry:
@@ -104,16 +104,22 @@ func (s *sensorLog) addInnovations(at float64, role adapter.Role, update *locali
 
 // landmarkLog holds the residuals of one landmark.
 type landmarkLog struct {
-	used, refused    int
-	ranges, bearings moments
+	used, searched, refused int
+	ranges, bearings        moments
 }
 
 // add leaves outliers out of the residuals, since one wrong id would swamp them.
 func (l *landmarkLog) add(update *localization.Update) {
-	if update.Verdict == localization.Used {
+	switch update.Verdict {
+	case localization.Used:
 		l.used++
-	} else if l.refused++; update.Verdict != localization.Suspected {
+	case localization.Searching:
+		l.searched++
 		return
+	default:
+		if l.refused++; update.Verdict != localization.Suspected {
+			return
+		}
 	}
 	for row, q := range rowsOf(adapter.RoleSightings, update) {
 		if q == sightingRows[0] {

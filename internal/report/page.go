@@ -28,7 +28,9 @@ type Facts struct {
 type page struct {
 	Title, Subtitle string
 	Verdict         verdict
-	Findings        []check.Finding
+	Findings        []check.Finding // but for the verdict's cause
+	Posed           bool
+	UnlistedEvents  int
 	Sensors         []sensorRow
 	Landmarks       landmarkTable
 	Unrevealed      string
@@ -45,13 +47,22 @@ func (r *Recorder) Write(w io.Writer, facts Facts) error {
 		return err
 	}
 	r.spells[len(r.spells)-1].To = r.now()
-	findings := r.watcher.Findings(r.playback, facts.Parameters)
+	r.truths.finish(r.now())
+	verdict, findings := r.verdict(facts, r.watcher.Findings(r.playback, facts.Parameters))
+	length := replay.Length(r.playback.Elapsed())
+	if r.posedShare() >= tooLittle {
+		length += ", " + distance(facts.Outcome.Distance) + " driven"
+	}
 	p := page{
 		Title:    shortPath(r.playback.Path),
-		Subtitle: fmt.Sprintf("%s, %s · ekf_node %s", replay.Length(r.playback.Elapsed()), r.playback.Bag.Format(), facts.Version),
-		Verdict:  r.verdict(facts, findings), Findings: findings,
+		Subtitle: fmt.Sprintf("%s, %s · ekf_node %s", length, r.playback.Bag.Format(), facts.Version),
+		Verdict:  verdict, Findings: findings,
 		Sensors: r.sensorRows(), Landmarks: r.landmarkTable(), Unrevealed: r.unrevealed(), Plots: r.plots(facts.Smoothed),
-		Style: template.CSS(embedded("style.css")), Script: template.JS(embedded("draw.js", "map.js", "charts.js")),
+		Style: template.CSS(embedded("style.css")), Script: template.JS(embedded("draw.js", "clock.js", "view.js", "layers.js", "map.js", "plot.js", "charts.js")),
+	}
+	p.Posed, p.UnlistedEvents = r.published.count > 1, -len(r.events)
+	for _, count := range r.playback.EventCounts {
+		p.UnlistedEvents += count
 	}
 	for _, parameter := range facts.Parameters.List() {
 		if parameter.Origin.Given() {

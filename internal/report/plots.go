@@ -8,10 +8,9 @@ import (
 	"strconv"
 
 	"landmark_ekf/internal/adapter"
+	"landmark_ekf/internal/check"
 	"landmark_ekf/internal/replay"
-	"landmark_ekf/internal/truth"
 	"landmark_ekf/localization"
-	"landmark_ekf/localization/kalman"
 )
 
 // plots is what the scripts draw. Places are relative to Origin, which keeps UTM coordinates short.
@@ -21,9 +20,11 @@ type plots struct {
 	Origin      [2]float64        `json:"origin"`
 	Global      bool              `json:"global"`
 	HasTruth    bool              `json:"hasTruth"`
-	Smoothed    bool              `json:"smoothed"`
 	States      []string          `json:"states"`
-	Verdicts    []string          `json:"verdicts"`
+	Reasons     []string          `json:"reasons"` // of the refusals, in words
+	Truth       map[string]series `json:"truth"`
+	Silences    [][2]float64      `json:"silences"` // no pose was published
+	Events      []eventMark       `json:"events"`
 	Track       map[string]series `json:"track"`
 	Used        map[string]series `json:"used"`
 	Refused     map[string]series `json:"refused"`
@@ -41,6 +42,14 @@ type landmarkMark struct {
 	Y     float64 `json:"y"`
 	Seen  bool    `json:"seen,omitempty"`
 	Seems series  `json:"seems,omitempty"` // x and y, for a suspect
+}
+
+type eventMark struct {
+	Number int     `json:"number"`
+	Since  float64 `json:"since"`
+	At     float64 `json:"at"`
+	Place  series  `json:"place"` // x and y
+	Text   string  `json:"text"`
 }
 
 type sensorLane struct {
@@ -67,6 +76,9 @@ type learningChart struct {
 	Value   series  `json:"value"`
 	Sigma   series  `json:"sigma"`
 }
+
+// nowhere is a place that is not known.
+var nowhere = localization.Pose{X: math.NaN(), Y: math.NaN(), Yaw: math.NaN()}
 
 // series is a list of numbers in which one that is not finite is a hole.
 type series []float64
@@ -117,24 +129,26 @@ func pointColumns(points []point, decimals int) columns {
 func (r *Recorder) plots(smoothed bool) plots {
 	p := plots{
 		Duration: max(r.now(), 0.1), Origin: [2]float64{math.Round(r.last.Pose.X), math.Round(r.last.Pose.Y)},
-		Global: r.playback.Node.Estimator().Global(), HasTruth: r.truth != nil, Smoothed: smoothed, Spells: r.spells,
+		Global: r.playback.Node.Estimator().Global(), HasTruth: r.truths.track != nil, Spells: r.spells, Silences: r.silences(smoothed),
 		Sensors: []sensorLane{}, Innovations: []innovationChart{}, Calibration: r.learningCharts(),
 	}
 	for state := range localization.Lost + 1 {
 		p.States = append(p.States, state.String())
 	}
-	for verdict := range localization.VerdictCount {
-		p.Verdicts = append(p.Verdicts, verdict.String())
-	}
 	p.Opening = p.Duration
-	if rays := r.used.Items; len(rays) > 0 {
+	if rays := r.marks.used.Items; len(rays) > 0 {
 		p.Opening = rounded(rays[len(rays)*2/3].at, 2) // a moment with something to see
 	}
-	p.Track, p.Landmarks = r.trackColumns(p.Origin), r.landmarkMarks(p.Origin)
-	p.Used, p.Refused = rayColumns(r.used.Items, p.Origin), rayColumns(r.refused.Items, p.Origin)
-	p.Fixes = newColumns("x")
-	for _, fix := range r.fixes.Items {
+	p.Track, p.Landmarks, p.Events = r.trackColumns(p.Origin, p.Silences), r.landmarkMarks(p.Origin), r.eventMarks(p.Origin)
+	p.Used, p.Refused = rayColumns(r.marks.used.Items, p.Origin), rayColumns(r.marks.refused.Items, p.Origin)
+	p.Reasons, p.Refused["reason"] = r.reasons()
+	p.Fixes, p.Truth = newColumns("x", "y"), newColumns("t", "x", "y")
+	for _, fix := range r.marks.fixes.Items {
 		columns(p.Fixes).addPlace("x", "y", fix, p.Origin)
+	}
+	for _, actual := range r.truths.places.Items {
+		columns(p.Truth).add("t", 2, actual.at)
+		columns(p.Truth).addPlace("x", "y", actual.place, p.Origin)
 	}
 	for i := range r.sensors {
 		log, name := &r.sensors[i], r.playback.Setup.Sensors[i].Name
@@ -171,47 +185,30 @@ func (c *channel) caption() string {
 	return fmt.Sprintf("Those used: %+.4f ± %.4f %s, and %.0f %% inside the bound.", c.mean(), c.deviation(), c.unit, 100*float64(c.inside)/c.count)
 }
 
-func (r *Recorder) trackColumns(origin [2]float64) columns {
-	c, poses := newColumns("t", "x", "y", "state", "truthX", "truthY", "major", "yawBound", "error", "yawError"), r.poses.Items
-	if r.poseCount > 0 && !r.poses.Wants(uint64(r.poseCount-1)) {
-		poses = append(slices.Clip(poses), r.last)
-	}
-	nowhere := localization.Pose{X: math.NaN(), Y: math.NaN(), Yaw: math.NaN()}
-	spells := r.spells
-	for i, p := range poses {
-		// The line breaks where the robot was lost.
-		for ; len(spells) > 0 && spells[0].From < p.at; spells = spells[1:] {
-			if i > 0 && !spells[0].State.HasPose() && spells[0].To <= p.at {
-				hole := pose{at: spells[0].From, Estimate: localization.Estimate{State: spells[0].State, Pose: nowhere}, reckoned: p.reckoned}
-				hole.Covariance = localization.Covariance{{math.NaN()}, {}, {2: math.NaN()}}
-				c.addPose(hole, nowhere, origin)
-			}
+func (r *Recorder) eventMarks(origin [2]float64) []eventMark {
+	marks := []eventMark{}
+	for i, e := range r.events {
+		since := e.at
+		if e.Since != 0 {
+			since = max(e.at-e.Stamp.Sub(e.Since).Seconds(), 0)
 		}
-		actual, known := r.truth.At(p.Stamp)
-		if !known {
-			actual = nowhere
-		}
-		c.addPose(p, actual, origin)
+		marks = append(marks, eventMark{i + 1, rounded(since, 2), rounded(e.at, 2),
+			series{rounded(e.place.X-origin[0], 3), rounded(e.place.Y-origin[1], 3)}, check.Sentence(r.playback.DescribeEvent(e.Event))})
 	}
-	return c
+	return marks
 }
 
-func (c columns) addPose(p pose, actual localization.Pose, origin [2]float64) {
-	ellipse := kalman.ConfidenceEllipse(p.Covariance[0][0], p.Covariance[0][1], p.Covariance[1][1], 0.95)
-	miss := truth.Compare(p.Estimate, actual)
-	c.add("t", 2, p.at)
-	c.add("stamp", 2, float64(p.Stamp)/1e9)
-	c.add("state", 0, float64(p.State))
-	c.addPlace("x", "y", p.Pose, origin)
-	c.add("yaw", 3, p.Pose.Yaw)
-	c.add("major", 4, ellipse.Major)
-	c.add("minor", 4, ellipse.Minor)
-	c.add("angle", 2, ellipse.Angle)
-	c.add("yawBound", 4, bound95*math.Sqrt(p.Covariance[2][2]))
-	c.addPlace("reckonedX", "reckonedY", p.reckoned, origin)
-	c.addPlace("truthX", "truthY", actual, origin)
-	c.add("error", 4, miss.Position)
-	c.add("yawError", 4, miss.Heading)
+// reasons words the refusals that are drawn, each wording once, and returns which one each has.
+func (r *Recorder) reasons() (texts []string, indices series) {
+	known := map[string]int{}
+	for _, refusal := range r.marks.refused.Items {
+		text := fmt.Sprintf("%s of sensor %s: %s", refusal.subject, r.playback.Setup.Sensors[refusal.sensor].Name, refusal.verdict)
+		if _, listed := known[text]; !listed {
+			known[text], texts = len(texts), append(texts, text)
+		}
+		indices = append(indices, float64(known[text]))
+	}
+	return texts, indices
 }
 
 func (c columns) addPlace(x, y string, place localization.Pose, origin [2]float64) {
@@ -220,12 +217,11 @@ func (c columns) addPlace(x, y string, place localization.Pose, origin [2]float6
 }
 
 func rayColumns(rays []ray, origin [2]float64) columns {
-	c := newColumns("t", "x")
+	c := newColumns("t", "x", "y")
 	for _, r := range rays {
 		c.add("t", 2, r.at)
 		c.addPlace("fromX", "fromY", r.from, origin)
 		c.addPlace("x", "y", r.to, origin)
-		c.add("verdict", 0, float64(r.verdict))
 	}
 	return c
 }
@@ -240,7 +236,7 @@ func (r *Recorder) landmarkMarks(origin [2]float64) []landmarkMark {
 	for i, landmark := range all {
 		marks[i] = landmarkMark{ID: landmark.ID, X: rounded(landmark.X-origin[0], 3), Y: rounded(landmark.Y-origin[1], 3), Seen: r.landmarks[i] != nil}
 	}
-	for _, suspect := range r.playback.Node.Estimator().Suspects() {
+	for _, suspect := range r.watcher.Suspects(r.playback) {
 		marks[suspect.Landmark].Seems = series{rounded(suspect.X-origin[0], 3), rounded(suspect.Y-origin[1], 3)}
 	}
 	remoteness := func(mark landmarkMark) float64 {
@@ -266,6 +262,9 @@ func (r *Recorder) learningCharts() []learningChart {
 				c.add("value", 6, s.values[i].Value)
 				c.add("sigma", 6, s.values[i].Sigma)
 			}
+		}
+		if len(c["t"]) < 2 {
+			continue
 		}
 		charts = append(charts, learningChart{
 			r.playback.Setup.Sensors[learnt.Sensor].Name + ": " + learnt.Name, fmt.Sprintf("%s, from %g", replay.Quantity(learnt), learnt.Given.Value),

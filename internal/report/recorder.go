@@ -8,8 +8,6 @@
 package report
 
 import (
-	"math"
-
 	"landmark_ekf/internal/check"
 	"landmark_ekf/internal/node"
 	"landmark_ekf/internal/replay"
@@ -18,44 +16,57 @@ import (
 	"landmark_ekf/localization"
 )
 
-// The most that is plotted of each thing. Together they come to less than 2 MB.
+// The most that is plotted of each thing. Together they come to less than 3 MB.
 const (
 	maxPoses     = 9000
+	maxTruth     = 4000
 	maxRays      = 12000
 	maxRefused   = 2500
 	maxFixes     = 3000
 	maxSpells    = 4000
+	maxEvents    = 200
 	maxSnapshots = 400
 	maxLandmarks = 4000
 )
 
 // Recorder gathers what the report shows. Call Watch before the replay is played.
 type Recorder struct {
-	truth    truth.Track
+	truths   truthLog
 	playback *replay.Playback
 	watcher  *check.Watcher
 
-	poses         stats.Sample[pose]
-	poseCount     int
-	last          pose
-	variances     float64           // of position, summed over the poses
-	reckonedFrom  localization.Pose // mapFromOdom at the first pose of a run
-	tracked       *truth.Scorer     // of the poses that were being corrected
-	anchored      bool
-	spells        []spell
-	timesLost     int
-	jumps         int
-	longestJump   point
-	used, refused stats.Sample[ray]
-	scans         int // of sightings that share a stamp
-	scanStamp     localization.Time
-	fixes         stats.Sample[localization.Pose]
-	fixCount      int
-	sensors       []sensorLog
-	landmarks     map[int]*landmarkLog // by index in the map
-	calibration   stats.Sample[snapshot]
-	snapshots     int
-	nextSnapshot  float64
+	poses                       stats.Sample[pose]
+	published                   beat
+	posed                       coverage
+	last, worst                 pose
+	worstError                  float64           // m
+	variances                   float64           // of position, summed over the poses
+	reckonedFrom                localization.Pose // mapFromOdom at the first pose of a run
+	tracked                     *truth.Scorer     // of the poses that were being corrected
+	anchored                    bool
+	reckoning, longestReckoning spell // of poses by dead reckoning: the latest stretch, and the longest
+
+	spells      []spell
+	events      []event
+	marks       marks
+	sensors     []sensorLog
+	landmarks   map[int]*landmarkLog // by index in the map
+	calibration stats.Sample[snapshot]
+	snapshots   int
+	snapshotDue float64
+}
+
+// coverage adds up the time between instants that follow each other closely.
+type coverage struct {
+	seconds, last float64
+	started       bool
+}
+
+func (c *coverage) add(at float64) {
+	if step := at - c.last; c.started && step <= replay.LongestStep.Seconds() {
+		c.seconds += step
+	}
+	c.last, c.started = at, true
 }
 
 type pose struct {
@@ -71,11 +82,14 @@ type spell struct {
 	State localization.State `json:"state"`
 }
 
-// ray runs from a sensor to where a sighting puts its landmark, in the map.
-type ray struct {
-	at       float64
-	from, to localization.Pose
-	verdict  localization.Verdict
+func (s spell) length() float64 { return s.To - s.From }
+
+// event is a conclusion of the estimator, with when it was drawn and where the robot was.
+type event struct {
+	localization.Event
+	at     float64
+	place  localization.Pose
+	placed bool
 }
 
 type snapshot struct {
@@ -88,7 +102,7 @@ func Record(options *replay.Options) *Recorder {
 	r := &Recorder{landmarks: map[int]*landmarkLog{}, spells: []spell{{State: localization.Waiting}}}
 	options.Taps = node.Taps{
 		Delivery: r.addDelivery, Measurement: r.addMeasurement, Update: r.addUpdate, Estimate: r.addPose, State: r.changeState,
-		Restart: func() { r.anchored = false },
+		Event: r.addEvent, Restart: func() { r.anchored, r.truths.newest = false, 0 },
 	}
 	r.watcher = check.Watch(options)
 	return r
@@ -96,7 +110,7 @@ func Record(options *replay.Options) *Recorder {
 
 // Watch names the playback that has the recorder's taps, and its truth, which may be nil.
 func (r *Recorder) Watch(playback *replay.Playback, track truth.Track) {
-	r.playback, r.truth, r.sensors = playback, track, make([]sensorLog, len(playback.Setup.Sensors))
+	r.playback, r.truths.track, r.sensors = playback, track, make([]sensorLog, len(playback.Setup.Sensors))
 	r.tracked = truth.NewScorer(track)
 }
 
@@ -112,54 +126,63 @@ func (r *Recorder) addDelivery(delivery node.Delivery) {
 }
 
 func (r *Recorder) addMeasurement(m localization.Measurement) {
-	switch reading := m.Reading.(type) {
-	case *localization.Sightings:
-		if len(reading.List) > 0 {
-			r.sensors[m.Sensor].sightings.add(r.now())
-		}
-	case *localization.PoseFix:
-		r.addFix(reading.Pose)
-	case *localization.PositionFix:
-		r.addFix(localization.Pose{X: reading.X, Y: reading.Y})
+	if sightings, are := m.Reading.(*localization.Sightings); are && len(sightings.List) > 0 {
+		r.sensors[m.Sensor].sightings.add(r.now())
 	}
-}
-
-func (r *Recorder) addFix(place localization.Pose) {
-	r.fixCount++
-	r.fixes.AddKeyed(stats.Scatter(r.fixCount), place, maxFixes)
+	r.marks.addFix(m)
+	now := r.now()
+	r.truths.advance(now, m.Stamp)
+	if now >= r.snapshotDue {
+		if key := uint64(r.snapshots); r.calibration.Wants(key) {
+			r.calibration.AddKeyed(key, r.snapshot(), maxSnapshots)
+		}
+		r.snapshots, r.snapshotDue = r.snapshots+1, now+0.25
+	}
 }
 
 func (r *Recorder) addPose(estimate *localization.Estimate) {
 	if !r.anchored {
 		r.anchored, r.reckonedFrom = true, estimate.Pose.Compose(estimate.Continuous.Inverse())
-	} else {
-		r.noteJump(estimate)
 	}
+	r.timeReckoning(estimate.State)
 	r.last = pose{r.now(), *estimate, r.reckonedFrom.Compose(estimate.Continuous)}
-	r.poses.AddKeyed(uint64(r.poseCount), r.last, maxPoses)
-	r.poseCount++
-	if r.truth != nil && estimate.State == localization.Tracking {
-		r.tracked.Add(*estimate)
-	}
+	r.poses.Add(r.last, maxPoses)
+	r.published.add(r.last.at)
+	r.posed.add(r.last.at)
 	r.variances += estimate.Covariance[0][0] + estimate.Covariance[1][1]
-	if r.last.at >= r.nextSnapshot {
-		if key := uint64(r.snapshots); r.calibration.Wants(key) {
-			r.calibration.AddKeyed(key, r.snapshot(), maxSnapshots)
-		}
-		r.snapshots, r.nextSnapshot = r.snapshots+1, r.last.at+0.25
+	for i := len(r.events) - 1; i >= 0 && !r.events[i].placed; i-- {
+		r.events[i].place, r.events[i].placed = estimate.Pose, true
+	}
+	actual, known := r.truths.track.At(estimate.Stamp)
+	if !known {
+		return
+	}
+	if miss := truth.Compare(*estimate, actual).Position; miss >= r.worstError {
+		r.worst, r.worstError = r.last, miss
+	}
+	if estimate.State == localization.Tracking {
+		r.tracked.Add(*estimate)
 	}
 }
 
-// noteJump looks for a relocalization, which can be over before the state has shown it.
-func (r *Recorder) noteJump(estimate *localization.Estimate) {
-	const shortest, sigmas = 0.5, 6 // m, and of the pose before
-	expected := r.last.Pose.Compose(r.last.Continuous.Between(estimate.Continuous))
-	length := math.Hypot(estimate.Pose.X-expected.X, estimate.Pose.Y-expected.Y)
-	if length < max(shortest, sigmas*math.Sqrt(r.last.Covariance[0][0]+r.last.Covariance[1][1])) {
-		return
+// timeReckoning takes the state of the pose that follows the last.
+func (r *Recorder) timeReckoning(state localization.State) {
+	if now := r.now(); state != r.reckoning.State || now-r.last.at > replay.LongestStep.Seconds() {
+		r.reckoning = spell{now, now, state}
 	}
-	if r.jumps++; length > r.longestJump.value {
-		r.longestJump = point{r.now(), length}
+	r.reckoning.To = r.now()
+	if state == localization.DeadReckoning && r.reckoning.length() > r.longestReckoning.length() {
+		r.longestReckoning = r.reckoning
+	}
+}
+
+// addEvent places a loss at the last pose before it. Any other event gets the pose that follows.
+func (r *Recorder) addEvent(e localization.Event) {
+	if len(r.events) < maxEvents {
+		r.events = append(r.events, event{e, r.now(), nowhere, false})
+		if last := &r.events[len(r.events)-1]; e.Kind == localization.PoseLost && r.published.count > 0 {
+			last.place, last.placed = r.last.Pose, true
+		}
 	}
 }
 
@@ -168,9 +191,7 @@ func (r *Recorder) snapshot() snapshot {
 }
 
 func (r *Recorder) changeState(_ node.Time, state localization.State) {
-	if state == localization.Lost {
-		r.timesLost++
-	}
+	r.posed.started = r.posed.started && state.HasPose()
 	r.spells[len(r.spells)-1].To = r.now()
 	if len(r.spells) == maxSpells {
 		r.spells = withoutBriefest(r.spells)
@@ -183,7 +204,7 @@ func withoutBriefest(spells []spell) []spell {
 	merged := spells[:0]
 	for i := 0; i+1 < len(spells); i += 2 {
 		a, b := spells[i], spells[i+1]
-		if b.State == localization.Lost || a.State != localization.Lost && b.To-b.From > a.To-a.From {
+		if b.State == localization.Lost || a.State != localization.Lost && b.length() > a.length() {
 			a.State = b.State
 		}
 		merged = append(merged, spell{a.From, b.To, a.State})
@@ -192,46 +213,15 @@ func withoutBriefest(spells []spell) []spell {
 }
 
 func (r *Recorder) addUpdate(update *localization.Update) {
-	if update.Verdict == localization.Repeated || update.Verdict == localization.Searching {
-		return
-	}
-	r.sensors[update.Sensor].addInnovations(r.now(), r.playback.Setup.Sensors[update.Sensor].Kind.Role(), update)
-	if !update.IsSighting {
-		return
-	}
-	if update.Landmark >= 0 {
+	if update.IsSighting && update.Landmark >= 0 {
 		if r.landmarks[update.Landmark] == nil {
 			r.landmarks[update.Landmark] = new(landmarkLog)
 		}
 		r.landmarks[update.Landmark].add(update)
 	}
-	if update.Stamp != r.scanStamp {
-		r.scans, r.scanStamp = r.scans+1, update.Stamp
+	if update.Verdict == localization.Repeated || update.Verdict == localization.Searching {
+		return
 	}
-	switch seen, placed := r.place(update); {
-	case !placed:
-	case update.Verdict == localization.Used:
-		r.used.AddKeyed(uint64(r.scans), ray{r.now(), update.From, seen, update.Verdict}, maxRays)
-	default:
-		r.refused.AddKeyed(stats.Scatter(r.scans), ray{r.now(), update.From, seen, update.Verdict}, maxRefused)
-	}
-}
-
-// place returns where a sighting puts its landmark. The map supplies a range or a bearing that the sensor lacks.
-func (r *Recorder) place(update *localization.Update) (localization.Pose, bool) {
-	s := update.Sighting
-	if !s.HasRange || !s.HasBearing {
-		if update.Landmark < 0 {
-			return localization.Pose{}, false
-		}
-		landmark := r.playback.Setup.Estimator.Map.Landmarks()[update.Landmark]
-		mapped := update.From.Between(localization.Pose{X: landmark.X, Y: landmark.Y})
-		if s.HasRange {
-			s.Bearing = math.Atan2(mapped.Y, mapped.X)
-		} else {
-			s.Range = math.Hypot(mapped.X, mapped.Y)
-		}
-	}
-	sin, cos := math.Sincos(s.Bearing)
-	return update.From.Compose(localization.Pose{X: s.Range * cos, Y: s.Range * sin}), update.Located
+	r.sensors[update.Sensor].addInnovations(r.now(), r.playback.Setup.Sensors[update.Sensor].Kind.Role(), update)
+	r.marks.addUpdate(r.now(), update, r.playback.Setup.Estimator.Map)
 }

@@ -2,14 +2,20 @@ package report
 
 import (
 	"fmt"
+	"html"
+	"io"
 	"math"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
+	"landmark_ekf/internal/mapfile"
 	"landmark_ekf/internal/params"
 	"landmark_ekf/internal/replay"
+	"landmark_ekf/internal/safefile"
 	"landmark_ekf/internal/sim"
 	"landmark_ekf/internal/sim/simbag"
 	"landmark_ekf/internal/testenv"
@@ -49,7 +55,7 @@ func (c trial) render() (string, *Recorder) {
 	var outcome replay.Outcome
 	var track truth.Track
 	recorder := Record(&options)
-	options.Estimate = replay.Both(options.Estimate, outcome.Add)
+	outcome.Watch(&options)
 	options.Measurement = replay.Both(func(m localization.Measurement) {
 		if sightings, ok := m.Reading.(*localization.Sightings); ok {
 			for i := range sightings.List {
@@ -83,25 +89,84 @@ func renamedMap(t *testing.T, prefix string) string {
 	return "landmark_map:=" + must(path, os.WriteFile(path, []byte(text), 0o666))
 }
 
-func verdictTrials(t *testing.T) map[string]trial {
-	return map[string]trial{
-		"The robot was localized to about":    {folder: warehouse},
-		"the filter&#39;s own estimate":       {folder: warehouse, noTruth: true},
-		"It drove by dead reckoning for":      {folder: simulated(t, sim.Named("tunnel"))},
-		"This is dead reckoning":              {folder: warehouse, parameters: []string{"landmark_map:=''", "initial_pose:=[]", "sensors.landmarks.enabled:=false"}, noTruth: true},
-		"The robot was never localized":       {folder: warehouse, parameters: []string{renamedMap(t, "other"), "initial_pose:=[]"}},
-		"sensors.landmarks.clockwise:=false":  {folder: warehouse, parameters: []string{"sensors.landmarks.clockwise:=true"}},
-		"was lost one time, and found itself": {folder: simulated(t, sim.Named("kidnap")), noTruth: true},
+// changed simulates 40 s of a scenario, after a change.
+func changed(t *testing.T, name string, change func(*sim.Scenario)) string {
+	s := sim.Named(name)
+	s.Duration = 40
+	change(&s)
+	return simulated(t, s)
+}
+
+// blackout is a run in which every sensor is silent from 15 to 25 s.
+func blackout(t *testing.T) trial {
+	return trial{folder: changed(t, "room", func(s *sim.Scenario) {
+		silence := []sim.Window{{From: 15, To: 25}}
+		s.Odometry.Dropouts, s.IMU.Dropouts, s.Detectors[0].Dropouts = silence, silence, silence
+	})}
+}
+
+func kidnap(t *testing.T) trial {
+	return trial{folder: changed(t, "kidnap", func(s *sim.Scenario) { s.Kidnaps[0].At = 20 })}
+}
+
+// inMillimetres is the warehouse with its map in that unit.
+func inMillimetres(t *testing.T) trial {
+	landmarks := slices.Clone(must(mapfile.Read(filepath.Join(warehouse, simbag.MapFile))).Landmarks())
+	for i := range landmarks {
+		landmarks[i].X, landmarks[i].Y = 1000*landmarks[i].X, 1000*landmarks[i].Y
+	}
+	path := filepath.Join(t.TempDir(), "map.csv")
+	must(0, safefile.Write(path, func(w io.Writer) error { return mapfile.WriteCSV(w, landmarks) }))
+	return trial{folder: warehouse, parameters: []string{"landmark_map:=" + path}}
+}
+
+// told is a run, with a pattern for the text at the top of its page.
+type told struct {
+	trial
+	says string
+}
+
+func everyKindOfRun(t *testing.T) map[string]told {
+	return map[string]told{
+		"healthy":     {trial{folder: warehouse}, `^The robot was localized to about.* 100 % .*worst error, at \d+\.\d+ s`},
+		"no truth":    {trial{folder: warehouse, noTruth: true}, `the filter's own estimate`},
+		"tunnel":      {trial{folder: simulated(t, sim.Named("tunnel"))}, `It drove by dead reckoning for.* fixes used`},
+		"no map":      {trial{folder: warehouse, parameters: []string{"landmark_map:=''", "initial_pose:=[]", "sensors.landmarks.enabled:=false"}, noTruth: true}, `^This is dead reckoning`},
+		"other ids":   {trial{folder: warehouse, parameters: []string{renamedMap(t, "other"), "initial_pose:=[]"}}, `^Ids are seen that are not in the map.*never localized.*has a pose 0 %`},
+		"flipped":     {trial{folder: warehouse, parameters: []string{"sensors.landmarks.clockwise:=true"}}, `^The bearings of sensor landmarks are flipped.*-p sensors.landmarks.clockwise:=false`},
+		"millimetres": {inMillimetres(t), `^The map is in millimetres.*map.csv:1 with id,x \(mm\),y \(mm\).*too little to judge.*has truth 100 % of 918 sightings used 0 %$`},
+		"kidnap":      {kidnap(t), `^The pose jumped: the robot was found elsewhere.*wrong by \d.\d\d m`},
+		"blackout":    {blackout(t), `^The robot had a pose for only [78]\d %`},
 	}
 }
 
+var markup = regexp.MustCompile(`<[^>]*>`)
+
+// between returns the text of a page between two marks, with single spaces.
+func between(page, from, to string) string {
+	_, part, _ := strings.Cut(page, from)
+	part, _, _ = strings.Cut(part, to)
+	_, part, _ = strings.Cut(part, ">")
+	return strings.Join(strings.Fields(html.UnescapeString(markup.ReplaceAllString(part, " "))), " ")
+}
+
 func TestTheVerdictSaysWhatHappened(t *testing.T) {
-	for want, c := range verdictTrials(t) {
+	for name, c := range everyKindOfRun(t) {
 		page, _ := c.render()
-		_, top, _ := strings.Cut(page, `id="verdict"`)
-		if top, _, _ = strings.Cut(top, `id="map"`); !strings.Contains(top, want) {
-			t.Errorf("the top of the page does not say %q:\n%s", want, top)
+		if top := between(page, `id="verdict"`, "</section>"); !regexp.MustCompile(c.says).MatchString(top) {
+			t.Errorf("%s: the top of the page does not match %q:\n%s", name, c.says, top)
 		}
+	}
+}
+
+func TestTheTablesAddUp(t *testing.T) {
+	_, r := trial{folder: warehouse, parameters: []string{"initial_pose:=[]"}}.render()
+	table, sensor := r.landmarkTable(), r.sensorRows()[2]
+	if sensor.Searched == 0 || sensor.Refused == 0 || sensor.Used+sensor.Searched+sensor.Refused != sensor.Readings || table.All != sensor.Counts {
+		t.Errorf("the sensor has %+v, and the landmarks %+v", sensor.Counts, table.All)
+	}
+	if rest := table.Others; rest.Used != 0 || rest.Searched < 0 || rest.Refused < 0 {
+		t.Errorf("no landmark accounts for %+v", rest)
 	}
 }
 

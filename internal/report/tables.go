@@ -8,14 +8,16 @@ import (
 	"slices"
 	"strings"
 
+	"landmark_ekf/internal/adapter"
 	"landmark_ekf/internal/replay"
 )
 
 const maxLandmarkRows = 300
 
 type sensorRow struct {
-	Name, Topic, Type, Rate, Delay, Gap, Used, Refused string
-	Messages                                           int
+	Name, Topic, Type, Rate, Delay, Gap, Reasons, ReadingName string
+	Messages                                                  int
+	replay.Counts
 }
 
 func (r *Recorder) sensorRows() (rows []sensorRow) {
@@ -30,22 +32,34 @@ func (r *Recorder) sensorRows() (rows []sensorRow) {
 		rows = append(rows, sensorRow{
 			Name: sensor.Name, Topic: source.Name, Type: source.Type, Messages: stats.Messages, Rate: fmt.Sprintf("%.1f Hz", stats.Rate),
 			Delay: fmt.Sprintf("%.3f / %.3f s", stats.Delay.Seconds(), stats.MaxDelay.Seconds()), Gap: fmt.Sprintf("%.2f s", stats.LongestGap.Seconds()),
-			Used: fmt.Sprint(replay.CountsOf(stats).Used), Refused: cmp.Or(replay.Refusals(stats), "none"),
+			Counts: replay.CountsOf(stats), ReadingName: r.playback.ReadingName(i), Reasons: replay.Refusals(stats),
 		})
 	}
 	return rows
 }
 
+// countsOf sums the counts of the sensors that have a role.
+func (r *Recorder) countsOf(role adapter.Role) (sum replay.Counts) {
+	for i, stats := range r.playback.Node.Stats() {
+		if c := replay.CountsOf(stats); r.playback.Setup.Sensors[i].Kind.Role() == role {
+			sum.Readings, sum.Used, sum.Searched, sum.Refused = sum.Readings+c.Readings, sum.Used+c.Used, sum.Searched+c.Searched, sum.Refused+c.Refused
+		}
+	}
+	return sum
+}
+
+// landmarkTable accounts for every sighting: Rows and Others add up to All, which is what the table of sensors has.
 type landmarkTable struct {
 	Rows            []landmarkRow
+	Others, All     replay.Counts
 	Unseen, LeftOut int
 }
 
 type landmarkRow struct {
-	ID             string
-	Used, Refused  int
-	Suspect        bool
-	Range, Bearing *residual // nil where there is none
+	ID                      string
+	Used, Searched, Refused int
+	Suspect                 bool
+	Range, Bearing          *residual // nil where there is none
 }
 
 // residual is a mean and a deviation, as text and as a bar. The bar's numbers are percentages of its cell.
@@ -60,19 +74,22 @@ func (r *Recorder) landmarkTable() (table landmarkTable) {
 		return table
 	}
 	all, suspect := r.playback.Setup.Estimator.Map.Landmarks(), map[int]int{}
-	for _, s := range r.playback.Node.Estimator().Suspects() {
+	for _, s := range r.watcher.Suspects(r.playback) {
 		suspect[s.Landmark] = 1
 	}
 	seen := slices.SortedFunc(maps.Keys(r.landmarks), func(a, b int) int { return cmp.Or(suspect[b]-suspect[a], a-b) })
 	shown := seen[:min(len(seen), maxLandmarkRows)]
 	table.Unseen, table.LeftOut = len(all)-len(seen), len(seen)-len(shown)
+	table.All = r.countsOf(adapter.RoleSightings)
+	table.Others = table.All
 	var rangeReach, bearingReach float64
 	for _, i := range shown {
 		rangeReach, bearingReach = max(rangeReach, r.landmarks[i].ranges.reach()), max(bearingReach, r.landmarks[i].bearings.reach())
 	}
 	for _, i := range shown {
-		log := r.landmarks[i]
-		table.Rows = append(table.Rows, landmarkRow{all[i].ID, log.used, log.refused, suspect[i] == 1, log.ranges.bar(rangeReach), log.bearings.bar(bearingReach)})
+		log, others := r.landmarks[i], &table.Others
+		others.Used, others.Searched, others.Refused = others.Used-log.used, others.Searched-log.searched, others.Refused-log.refused
+		table.Rows = append(table.Rows, landmarkRow{all[i].ID, log.used, log.searched, log.refused, suspect[i] == 1, log.ranges.bar(rangeReach), log.bearings.bar(bearingReach)})
 	}
 	return table
 }
