@@ -74,6 +74,7 @@ var byVerdict = map[string]advice{
 // byMisfit are the reasons that any other fault can cause.
 var byMisfit = map[string]advice{
 	localization.Outlier.String():   {often, "Sensor %s disagrees with the other sensors", "Check its mount, its frame and its units. " + seeReport},
+	localization.Disputed.String():  {often, "The other sensors contradict sensor %s", "Check its mount and its frame. " + seeReport},
 	localization.Unmatched.String(): {mostly, "What sensor %s sees fits no landmark", "Check its mount, and that the map is of this place. " + seeReport},
 	localization.Ambiguous.String(): {often, "Sensor %s cannot tell the landmarks apart", "Give initial_pose, or place the landmarks further apart and less evenly."},
 }
