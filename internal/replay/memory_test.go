@@ -12,6 +12,7 @@ import (
 )
 
 // Blocks that are read ahead come and go, so the least late heap is held against the greatest early one.
+// The estimator allocates a hypothesis when it first needs one. That is one step, where a leak grows in both halves of the run.
 func TestMemoryDoesNotGrowWithTheBag(t *testing.T) {
 	scenario, folder := sim.Named("room"), filepath.Join(t.TempDir(), "run")
 	scenario.Duration, scenario.Step = 1800, 0.05
@@ -28,7 +29,11 @@ func TestMemoryDoesNotGrowWithTheBag(t *testing.T) {
 		}
 	}
 	must(Run(filepath.Join(folder, simbag.BagFolder), load("--params-file", filepath.Join(folder, simbag.ParamsFile)).Setup, options))
-	if early, late := slices.Max(live[:len(live)/2]), slices.Min(live[len(live)*3/4:]); late > early+500e3 {
+	quarter := len(live) / 4
+	grows := func(from, to int) bool {
+		return slices.Min(live[to*quarter:][:quarter]) > slices.Max(live[from*quarter:][:quarter])+100e3
+	}
+	if grows(0, 1) && grows(2, 3) {
 		t.Errorf("the live heap grew: %v", live)
 	}
 }
