@@ -52,7 +52,7 @@ func newTab(t *testing.T) tab {
 	t.Cleanup(cancel)
 	ctx, cancel = chromedp.NewContext(ctx)
 	b := tab{t, ctx}
-	b.do(chromedp.EmulateViewport(1400, 1000))
+	b.do(chromedp.EmulateViewport(1400, 1160))
 	console, done := chromedp.Console(ctx), make(chan struct{})
 	go func() {
 		defer close(done)

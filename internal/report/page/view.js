@@ -14,7 +14,8 @@ const view = {
 
   fit({ left, right, bottom, top }) {
     if (left > right) return;
-    const scale = Math.min((this.width - 70) / Math.max(right - left, 1), (this.height - 70) / Math.max(top - bottom, 1));
+    const room = pixels => Math.max(pixels - 70, 1); // a window may be of any size
+    const scale = Math.min(room(this.width) / Math.max(right - left, 1), room(this.height) / Math.max(top - bottom, 1));
     Object.assign(this, { x: (left + right) / 2, y: (bottom + top) / 2, scale });
   },
 
