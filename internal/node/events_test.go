@@ -19,6 +19,7 @@ func TestASlipReachesTheHookTheLogAndTheDiagnostics(t *testing.T) {
 		r.mapFromOdom = r.truth().Compose(odomFromBase.Inverse())
 	})
 	r.run(5 * time.Second)
+	r.expectOnTrack()
 	if !slices.ContainsFunc(events, func(e localization.Event) bool { return e.Kind == localization.Slipped }) {
 		t.Fatalf("the events are %+v", events)
 	}

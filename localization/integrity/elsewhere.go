@@ -105,7 +105,7 @@ func (s *Supervisor) mayBeAliased(odds float64) bool {
 
 // odds are those of being anywhere. A given pose that had to be patched up has paid for that.
 func (s *Supervisor) odds() float64 {
-	if leader := s.leader(); leader.located && !leader.verified {
+	if leader := s.leader(); leader.located && !leader.verified && !leader.filter.Motion.Unaided() {
 		return s.anywhereOdds / leader.patched
 	}
 	return s.anywhereOdds

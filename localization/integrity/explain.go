@@ -46,7 +46,8 @@ func (s *Supervisor) explainSurprise(parent *hypothesis, c *filter.Correction) {
 		h.correct(c, nil)
 	}
 
-	if parent.confirmed { // a given pose that does not fit was wrong from the start
+	// A given pose that does not fit was wrong from the start. Without odometry, nothing can slip.
+	if parent.confirmed && !parent.filter.Motion.Unaided() {
 		s.explainSlip(parent, c, since, unseen)
 	}
 }

@@ -21,7 +21,7 @@ func (m *Model) blend(b *belief.Belief, from, to geometry.Time, step bool, into 
 			next[Forward].known, next[Sideways].known, next[Turn].known = false, false, false
 		}
 		if step && len(m.sources) > 1 {
-			c.comparison.hear(next, kept)
+			c.hear(next, kept)
 		}
 		if !known || c.aside {
 			next[Forward].known, next[Sideways].known, next[Turn].known = false, false, false

@@ -129,6 +129,9 @@ func (m *Model) StepLength() time.Duration {
 	return ShortStep
 }
 
+// Unaided reports whether no sensor has ever measured the robot's speed, so that the constant-velocity model is all there is.
+func (m *Model) Unaided() bool { return !m.fallback.measured[Forward] }
+
 // wheels returns the first odometry that has spoken, or nil.
 func (m *Model) wheels() *odometer {
 	for _, s := range m.sources {
