@@ -35,8 +35,8 @@ const (
 
 // evidence is the log likelihood ratio of the current reading, for the hypothesis against being anywhere.
 // A robot that is anywhere could still predict what repeats, so only what is new speaks for a pose that is in doubt.
-func (h *hypothesis) evidence(unmappedShare float64, leader *hypothesis) (sum float64) {
-	matched := h.matchedShare()
+func (h *hypothesis) evidence(sensor int, leader *hypothesis) (sum float64) {
+	matched, unmappedShare := h.matchedShare(), h.supervisor.sensors[sensor].unmappedShare
 	for i := range h.scores {
 		switch o := &h.scores[i]; {
 		case !o.counts || o.heading:
@@ -48,9 +48,9 @@ func (h *hypothesis) evidence(unmappedShare float64, leader *hypothesis) (sum fl
 			ratio := math.Log(o.density(o.uniform) / o.uniform)
 			if o.anonymous {
 				ratio = min(ratio, maxMatchEvidence) * matched
-			}
-			if ratio > 0 && (h.supervisor.anywhere != nil || o.anonymous) {
-				ratio *= o.novelty
+				ratio = min(ratio, ratio*o.novelty)
+			} else if h.supervisor.anywhere != nil {
+				ratio = h.source(sensor, o.landmark).news(ratio, o.novelty)
 			}
 			sum += ratio
 		}
@@ -75,7 +75,7 @@ func (s *Supervisor) weighAnywhere(c *filter.Correction) {
 	}
 	likelihood, total := 0.0, 0.0
 	for _, h := range s.hypotheses {
-		likelihood += h.weight * math.Exp(min(h.evidence(s.sensors[c.Sensor].unmappedShare, s.leader()), 100))
+		likelihood += h.weight * math.Exp(min(h.evidence(c.Sensor, s.leader()), 100))
 		total += h.weight
 	}
 	s.anywhereOdds = min(max(s.anywhereOdds, kidnapRate*max(s.leader().interval, 0.5))*total/likelihood, maxOdds)

@@ -45,6 +45,8 @@ type source struct {
 	at          geometry.Pose // where a landmark seems to be, in the map
 	averaged    float64       // observations in those two
 
+	against float64 // the evidence that it has given against a pose in doubt, and not withdrawn
+
 	displaced, inPlace int // sightings since it was first displaced
 }
 
@@ -133,6 +135,16 @@ func (s *source) update(h *hypothesis, t *filter.Test, sc *score) bool {
 		s.displaced++
 	}
 	return s.faulty > 0.5
+}
+
+// news returns how much of an observation's log likelihood ratio counts for a pose in doubt. A fit that repeats counts for
+// little, but it shows that the misfits before it were blunders. Else those of a fast sensor would add up to a lost robot.
+func (s *source) news(ratio, novelty float64) float64 {
+	if ratio > 0 {
+		ratio = max(ratio*novelty, min(ratio, s.against))
+	}
+	s.against = max(s.against-ratio, 0)
+	return ratio
 }
 
 // movedWithOthers is the joint density of a sighting and of its landmark having moved as a faulty one did, as on one shelf.
