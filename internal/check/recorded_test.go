@@ -3,11 +3,9 @@ package check_test
 import (
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 	"testing"
 
-	"landmark_ekf/internal/check"
 	"landmark_ekf/internal/testenv"
 )
 
@@ -42,9 +40,7 @@ func TestTheFaultsOfFieldRecordingsAreFound(t *testing.T) {
 			if c.landmarks != "" {
 				assignments = []string{c.assignment, fmt.Sprint("landmark_map:=", testenv.Data(t, "field", c.folder, c.landmarks))}
 			}
-			// These are the faults of the inputs. With no truth, it is not known which mishaps were real.
-			findings := examine(t, testenv.Data(t, "field", c.folder, c.bag), load("", assignments...))
-			expect(t, slices.DeleteFunc(findings, check.Finding.IsMishap), c.pattern, c.want...)
+			expect(t, examine(t, testenv.Data(t, "field", c.folder, c.bag), load("", assignments...)), c.pattern, c.want...)
 		})
 	}
 }

@@ -53,7 +53,8 @@ func (h *hypothesis) addSlip(seconds float64) {
 	Q, b := h.slipNoise(seconds), &h.filter.Belief
 	h.filter.AddPoseNoise(&Q)
 	variance := b.Variance(belief.Yaw)
-	if h.headingUnknown() { // a linear filter would settle on any heading, so only a search may give one
+	// A linear filter would settle on any heading, so only a search may give one. So too where the given one may be the cause.
+	if h.headingUnknown() || h.severity == 1 && !h.verified && h.supervisor.anywhere != nil {
 		variance = math.Pi * math.Pi / 3
 	}
 	b.Reset(belief.Yaw, b.Value(belief.Yaw), variance)

@@ -98,9 +98,15 @@ func (c *Components) Retune() {
 }
 
 // Follow raises a component, where that is needed, to stand as far above its parameter as another does.
+// Once its own evidence has taken it well below its parameter, it follows the other down too, at a distance.
 func (c *Components) Follow(id, other ID) {
+	const wellBelow, distance = 0.8, 5 // as factors of the standard deviation
 	k, o := &c.list[id], &c.list[other]
-	k.variance = max(k.variance, num.Square(k.parameter)*o.variance/num.Square(o.parameter))
+	alike := num.Square(k.parameter) * o.variance / num.Square(o.parameter)
+	if k.variance < num.Square(wellBelow*k.parameter) {
+		k.variance = min(k.variance, max(distance*distance*alike, num.Square(k.prior.Floor*k.parameter)))
+	}
+	k.variance = max(k.variance, alike)
 }
 
 // PriorWeight is the weight that a sensor's own claim about its process noise keeps, from 1 down to 0 as evidence comes in.

@@ -20,6 +20,7 @@ type FixSensor struct {
 	timeOffset      int
 	bias            [belief.PoseStates]int // 0 until needed
 	white, biasSize noise.Pair             // only the first of each is used
+	biasScale       float64                // the bias's variance over the stated one, as it was learnt at the last fix
 
 	lastAt   geometry.Time
 	lastPose geometry.Pose
@@ -90,8 +91,16 @@ func (s *FixSensor) Measure(b *belief.Belief, o *Observation, t *motion.Timing, 
 	}
 	m.fix = fixModel{fix: o.Fix, bias: s.bias}
 	m.begin(&m.fix, end-first, t)
-	// A receiver that smooths its output seems better than it is. So only a claim beyond the usual error is ever discounted.
-	biasScale := max(b.Noise.Variance(s.biasSize[0]), num.Square(config.WanderScale)*min(num.Square(assumed[first])/stated[0][0], 1))
+	// A receiver that smooths its output seems better than it is. So no claim is discounted below a good receiver's error.
+	const good = 0.7 // of the error that is assumed where none is stated
+	learnt := b.Noise.Variance(s.biasSize[0])
+	biasScale := max(learnt, num.Square(config.WanderScale)*min(num.Square(good*assumed[first])/stated[0][0], 1))
+	if biasScale < s.biasScale { // what has been estimated so far keeps its size in metres
+		for _, state := range s.bias[first:end] {
+			b.Scale(state, math.Sqrt(s.biasScale/biasScale), 0)
+		}
+	}
+	s.biasScale = learnt
 	for i := range end - first {
 		m.fix.L[i] = mat3.Vector(root[i]).Times(math.Sqrt(biasScale))
 		m.White[i] = b.Noise.Sum(s.white, stated[i][i], 0)
@@ -107,7 +116,7 @@ func (s *FixSensor) LearnBias(b *belief.Belief, fix *Fix) {
 	for _, state := range s.bias[first:end] {
 		b.Noise.Learn(&size, b.Evidence(state, 1, min(3*s.decayed, 1)))
 	}
-	// White noise is learnt in seconds and a bias in minutes. A source that understates the one understates the other.
+	// White noise is learnt in seconds and a bias in minutes. A source that misstates the one misstates the other.
 	b.Noise.Follow(s.biasSize[0], s.white[0])
 }
 

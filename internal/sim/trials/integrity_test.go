@@ -123,7 +123,8 @@ var mishaps = []mishap{
 	{name: "wrong start", rigs: everyRig, unseen: true, coverage: 0.7, mislead: func(c *localization.Config, side float64) {
 		*c.InitialPose = c.InitialPose.Compose(localization.Pose{X: 2.4, Y: 1.8, Yaw: 2 * side})
 	}},
-	{name: "wrong first heading", rigs: "uwb rtk", outside: 8, coverage: 0.8, mislead: func(c *localization.Config, side float64) {
+	// Nothing can show it in the 7 s for which the robot may stand at first.
+	{name: "wrong first heading", rigs: "uwb rtk", outside: 7 + 3, coverage: 0.8, mislead: func(c *localization.Config, side float64) {
 		c.InitialPose.Yaw += side * math.Pi / 2
 	}},
 	{name: "wrong compass", rigs: "rtk+imu gnss+imu", outside: 10, teaches: "imu", plant: func(s *sim.Scenario) {
