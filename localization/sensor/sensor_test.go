@@ -61,6 +61,25 @@ func TestSightingJacobians(t *testing.T) {
 	}
 }
 
+func TestTheJacobianOfACodeUnderTheCamera(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, yaw := range ekftest.AwkwardYaws {
+		for _, distance := range []float64{0.001, 0.1} {
+			b, timing := moving()
+			s := NewLandmarkSensor(0, DefaultLandmarks())
+			o := Observation{Mount: Mount{Pose: geometry.Pose{X: 0.3, Y: -0.1, Yaw: 0.2}}}
+			o.Sighting = Sighting{HasRange: true, HasBearing: true, Range: distance, Bearing: 1}
+			s.Declare(b, &o.Sighting)
+			claim, _ := s.Claim(b, &o, Viewpoint{})
+			under := geometry.Pose{Yaw: yaw}.Compose(o.Mount.Pose)
+			var m Measurement
+			timing.Offset = s.TimeOffset()
+			s.Measure(b, &o, Target{X: under.X, Y: under.Y}, timing, &claim, &m)
+			ekftest.CheckJacobian(t, &m, m.H.Rows, disturbed(random, b, yaw))
+		}
+	}
+}
+
 func TestFixJacobians(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, fix := range []Fix{{HasPosition: true, HasYaw: true}, {HasPosition: true}, {HasYaw: true}} {
