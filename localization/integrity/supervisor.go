@@ -140,6 +140,7 @@ func (s *Supervisor) Located() bool { return !s.lost }
 
 // Predict moves every filter on to a later instant, in one step.
 func (s *Supervisor) Predict(to geometry.Time) {
+	wasFree := s.Filter().Motion.HeadingIsFree()
 	for _, h := range s.hypotheses {
 		h.predict(to)
 	}
@@ -151,6 +152,10 @@ func (s *Supervisor) Predict(to geometry.Time) {
 		for f := range s.Filters {
 			f.Motion.SetReckoning(s.Filter().Motion.Reckoning())
 		}
+	}
+	// A motion sensor that starts late needs a heading, and only a search can give one.
+	if wasFree && !s.lost && !s.Filter().Motion.HeadingIsFree() && s.leader().headingUnknown() {
+		s.Relocalize()
 	}
 	if s.explainContradictions() {
 		s.normalize()

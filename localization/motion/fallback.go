@@ -17,11 +17,12 @@ var (
 
 // fallback is the constant-velocity model that stands in for silent motion sensors.
 type fallback struct {
-	state       [axes]int  // of each rate; 0 until first needed
-	active      [axes]bool // the state is in use
-	rate, sigma Axes       // as last measured, and its usual size
-	measured    [axes]bool // ever
-	unknownFor  Axes       // s
+	state       [axes]int   // of each rate; 0 until first needed
+	active      [axes]bool  // the state is in use
+	rate, sigma Axes        // as last measured, and its usual size
+	measured    [axes]bool  // ever
+	unknownFor  Axes        // s
+	inMap       mapVelocity // stands in for the first two rates
 }
 
 // fill supplies the axes of u that no sensor knows.
@@ -39,16 +40,27 @@ func (f *fallback) fill(b *belief.Belief, span float64, u *increment) {
 			u[axis].begin(f.rate[axis]*lasting, variance)
 		}
 	}
+	if f.inMap.active {
+		f.inMap.fill(b, span, u)
+	}
 }
 
 // takeOver is fill for a step: it first gives each newly unknown rate its state.
 func (f *fallback) takeOver(b *belief.Belief, span float64, u *increment) {
 	for axis := range u {
-		// A brief gap, such as between the first readings of two sensors, is not worth a state.
 		if f.unknownFor[axis] += span; u[axis].known {
-			f.unknownFor[axis], f.measured[axis] = 0, true
+			f.unknownFor[axis], f.measured[axis], f.inMap.active = 0, true, false
 		}
+	}
+	for axis := range u {
+		// A brief gap, such as between the first readings of two sensors, is not worth a state.
 		active := f.unknownFor[axis] > 0.25
+		if unsensed := f.measured == [axes]bool{}; active && unsensed && axis != Turn {
+			if f.inMap.state == 0 {
+				f.inMap.begin(b)
+			}
+			continue
+		}
 		if active && !f.active[axis] {
 			if f.state[axis] == 0 {
 				f.state[axis] = b.Append(0, 0)
@@ -67,7 +79,13 @@ func (f *fallback) takeOver(b *belief.Belief, span float64, u *increment) {
 // propagateFallback moves the rates on after a step. An accelerometer, where there is one, drives the speed.
 func (m *Model) propagateFallback(b *belief.Belief, from, to geometry.Time, moved *Axes) {
 	f, span := &m.fallback, to.SecondsSince(from)
+	if f.inMap.active {
+		f.inMap.propagate(b, span)
+	}
 	for axis, active := range f.active {
+		if f.inMap.active && axis != Turn {
+			continue
+		}
 		if !active {
 			f.rate[axis] += min(span/0.1, 1) * (moved[axis]/span - f.rate[axis])
 			f.sigma[axis] = max(f.sigma[axis]*(1-min(span/600, 1)), 0.7*math.Abs(f.rate[axis]))

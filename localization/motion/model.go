@@ -132,6 +132,13 @@ func (m *Model) StepLength() time.Duration {
 // Unaided reports whether no sensor has ever measured the robot's speed, so that the constant-velocity model is all there is.
 func (m *Model) Unaided() bool { return !m.fallback.measured[Forward] }
 
+// HeadingIsFree reports whether the motion says nothing of the heading, since no motion sensor has spoken.
+// It allows them some seconds to start.
+func (m *Model) HeadingIsFree() bool {
+	const startUp = 3 // s
+	return m.fallback.inMap.active && m.fallback.unknownFor[Forward] > startUp
+}
+
 // wheels returns the first odometry that has spoken, or nil.
 func (m *Model) wheels() *odometer {
 	for _, s := range m.sources {

@@ -44,6 +44,9 @@ func (m *Model) measure(b *belief.Belief, to geometry.Time, u *increment) (calib
 	for axis := range u {
 		calibrationVariance[axis] = u[axis].calibrationVariance(b)
 	}
+	if m.fallback.inMap.active {
+		cancelHeading(u)
+	}
 	m.recordBlend(u, &calibrationVariance, span, measured)
 	return calibrationVariance
 }

@@ -38,7 +38,7 @@ func (s *Search) propose() {
 			}
 		}
 	}
-	if !paired && single >= 0 && len(s.observations) > 1 {
+	if !paired && single >= 0 && (len(s.observations) > 1 || s.positionOnly) {
 		s.proposeAround(&s.observations[single])
 	}
 	if !paired {
@@ -71,7 +71,7 @@ func (s *Search) proposeAround(o *observation) {
 	if !o.Sighting.HasBearing || o.Sighting.HasRange {
 		radii[0], rings = o.Sighting.Range, radii[:1]
 	}
-	if o.Sighting.HasBearing {
+	if o.Sighting.HasBearing || s.positionOnly {
 		headings = 1
 	}
 	place, driven := s.place(o), s.drivenSince(o)

@@ -69,6 +69,9 @@ func (s *Search) keep(c *candidate) {
 func (s *Search) known(pose geometry.Pose) int {
 	for i := range s.best {
 		c := &s.best[i]
+		if s.positionOnly {
+			pose.Yaw = c.pose.Yaw
+		}
 		if d := geometry.Difference(pose, c.pose); mat3.Dot(d, c.information.Apply(d)) < 9 && math.Abs(d[belief.Yaw]) < 2*maxFoundYaw {
 			return i
 		}
@@ -82,6 +85,9 @@ func (s *Search) fit(c *candidate, reach float64, byState bool) (step mat3.Vecto
 	*c = candidate{pose: c.pose}
 	if byState {
 		s.byState = append(s.byState[:0], make([]mat3.Vector, s.filter.Belief.Size())...)
+	}
+	if s.positionOnly { // the heading is uniform on the circle
+		c.information[belief.Yaw][belief.Yaw], c.rows = 3/(math.Pi*math.Pi), 1
 	}
 	var gradient mat3.Vector
 	s.claimed = s.claimed[:0]

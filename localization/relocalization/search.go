@@ -66,6 +66,7 @@ type Search struct {
 	total        float64     // their weight
 	best         []candidate // best first
 	work         int
+	positionOnly bool // nothing can show the heading, so the position alone is looked for
 
 	near, pairs, claimed []int
 	// byState is, for each state, the second derivative of the last fit's cost by that state and the pose.
@@ -81,6 +82,7 @@ func (s *Search) Run(f *filter.Filter, w *Window) Result {
 		return Result{Finding: NothingSeen}
 	}
 	named := false
+	s.positionOnly = f.Motion.HeadingIsFree() && !slices.ContainsFunc(w.list, func(o observation) bool { return o.Sighting.HasBearing || o.Fix.HasYaw })
 	for i := range s.observations {
 		s.total += s.observations[i].weight()
 		named = named || !s.observations[i].anonymous()
@@ -153,6 +155,9 @@ func (s *Search) covarianceOf(c *candidate, covariance *mat3.Matrix) bool {
 	yaw := covariance[belief.Yaw][belief.Yaw]
 	for state := belief.PoseStates; state < len(s.byState); state++ {
 		yaw += num.Square(mat3.Dot(s.spread[belief.Yaw], s.byState[state])) * s.filter.Belief.Variance(state)
+	}
+	if s.positionOnly {
+		return true
 	}
 	// An uncertain heading bends the distribution of the position into an arc, which an ellipse must be wider to hold.
 	bend := yaw * (covariance[0][0] + covariance[1][1])

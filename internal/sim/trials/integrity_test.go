@@ -48,6 +48,12 @@ var mishaps = []mishap{
 	{name: "no start", rigs: everyRig, coverage: 0.6, teaches: "all", mislead: func(c *localization.Config, _ float64) { c.InitialPose = nil }},
 
 	// Nothing is broken.
+	{name: "no odometry", rigs: "tags uwb pose rtk", growth: 3, teaches: "all", plant: func(s *sim.Scenario) { s.Odometry = nil }},
+	{name: "no odometry and no start", rigs: "tags uwb rtk gnss", growth: 3, teaches: "all", plant: func(s *sim.Scenario) { s.Odometry = nil },
+		mislead: func(c *localization.Config, _ float64) { c.InitialPose = nil }},
+	{name: "late odometry and no start", rigs: "uwb rtk", growth: 1.3, coverage: 0.8, teaches: "all",
+		plant:   func(s *sim.Scenario) { s.Odometry.Dropouts = windows(sim.Window{To: 12}) },
+		mislead: func(c *localization.Config, _ float64) { c.InitialPose = nil }},
 	{name: "payload", rigs: "tags uwb rtk", growth: 1.5, teaches: "odom", plant: func(s *sim.Scenario) {
 		s.Odometry.Slips = []sim.Slip{{Window: lasting(runEnd), Share: 0.03}}
 		globalTiming(s).Dropouts = windows(sim.Window{From: onset + 25, To: onset + 40})
