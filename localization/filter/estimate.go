@@ -19,6 +19,8 @@ const (
 	// slipAmbiguity is the share of the slip angle that may really be a sensor mounted askew. No drive tells the two apart.
 	slipAmbiguity = 0.45
 	stampJitter   = 0.01 // s: how well a pose's stamp is known
+	// delayAmbiguity is the share of a sensor's time offset that may really be the odometry's, up to maxOdometryDelay seconds.
+	delayAmbiguity, maxOdometryDelay = 0.7, 0.04
 	// bendShare is how much of the position's variance, for each rad² of the heading's, lies across its ellipse.
 	bendShare = 0.5
 )
@@ -79,6 +81,7 @@ type Extrapolation struct {
 	lead     float64 // s, as shift took it to be
 	// The variance, of position on each axis and of heading, from errors that the filter cannot see.
 	unseenPosition, unseenYaw float64
+	unseenDelay               float64 // s², likewise
 }
 
 // Extrapolate reads the motion from the filter's time to stamp.
@@ -107,6 +110,7 @@ func (f *Filter) Extrapolate(stamp geometry.Time, e *Extrapolation) {
 		e.shift = motion.Arc(&d.Moved)
 	}
 	e.variance, e.unseenPosition, e.unseenYaw = d.Variance, f.mapVariance, 0
+	e.unseenDelay = num.Square(min(delayAmbiguity*math.Abs(f.learntDelay), maxOdometryDelay))
 	if f.headingFromBearings {
 		e.unseenYaw = num.Square(slipAmbiguity * (angle - b.Prior(m.Slip()).Value))
 	}
@@ -142,7 +146,7 @@ func (e *Extrapolation) apply(m *Marginal, sin, cos float64, pose *geometry.Pose
 		y[k] = p[Y] + dx*p[Yaw] - vy*p[lead]
 		yaw[k] = p[Yaw] - p[slip] - turning*p[lead]
 	}
-	forward, sideways, turn, jitter := e.variance[motion.Forward], e.variance[motion.Sideways], e.variance[motion.Turn], num.Square(stampJitter)
+	forward, sideways, turn, jitter := e.variance[motion.Forward], e.variance[motion.Sideways], e.variance[motion.Turn], num.Square(stampJitter)+e.unseenDelay
 	xx := x[X] - dy*x[Yaw] - vx*x[lead] + jitter*vx*vx + forward*cos*cos + sideways*sin*sin + turn*dy*dy/4
 	xy := x[Y] + dx*x[Yaw] - vy*x[lead] + jitter*vx*vy + (forward-sideways)*sin*cos - turn*dx*dy/4
 	yy := y[Y] + dx*y[Yaw] - vy*y[lead] + jitter*vy*vy + forward*sin*sin + sideways*cos*cos + turn*dx*dx/4

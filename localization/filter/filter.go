@@ -24,6 +24,7 @@ type Filter struct {
 	linearizationPoint geometry.Pose
 	// mapVariance is the error, in m² on each axis, that the landmarks in recent use may share. No sighting can reveal it.
 	mapVariance float64
+	learntDelay float64 // s: the time offset that the last reading's sensor has been found to have
 	// headingFromBearings is set while a landmark sensor's mount is what defines the base's heading.
 	headingFromBearings bool
 	calibrationHeld     bool // see Hold
@@ -139,7 +140,7 @@ func (f *Filter) CopyFrom(other *Filter) {
 	f.Motion.CopyFrom(&other.Motion)
 	f.landmarkSensors, f.fixSensors = append(f.landmarkSensors[:0], other.landmarkSensors...), append(f.fixSensors[:0], other.fixSensors...)
 	f.landmarks, f.work, f.cache.fresh = other.landmarks.Fork(), other.work, false
-	f.calibrationHeld = other.calibrationHeld
+	f.calibrationHeld, f.learntDelay = other.calibrationHeld, other.learntDelay
 	f.linearizationPoint, f.mapVariance, f.headingFromBearings = other.linearizationPoint, other.mapVariance, other.headingFromBearings
 }
 

@@ -90,6 +90,9 @@ func (f *Filter) offsetFromLinearizationPoint(reach float64) mat3.Vector {
 func (f *Filter) timing(offset int) *motion.Timing {
 	f.cache.fresh = false
 	f.offsetFromLinearizationPoint(relinearizeBetween)
+	if offset != 0 && !f.Motion.Unaided() {
+		f.learntDelay = f.Belief.Value(offset) - f.Belief.Prior(offset).Value
+	}
 	f.work.timing = f.Motion.Timing(&f.Belief, offset)
 	return &f.work.timing
 }

@@ -54,9 +54,9 @@ func (s *LandmarkSensor) claimAnchor(b *belief.Belief, landmark int, now geometr
 }
 
 // declareHeightError adds the state for heights that the map has wrong.
-func (s *LandmarkSensor) declareHeightError(b *belief.Belief, height float64) {
+func (s *LandmarkSensor) declareHeightError(b *belief.Belief, height, distance float64) {
 	s.heightError = b.AddCalibration(s.owner, &s.config.HeightError)
 	if height == 0 && s.config.HeightError.Sigma == defaultHeightSigma {
-		b.Widen(s.heightError, leftOutHeightSigma)
+		b.Widen(s.heightError, min(max(distance*distance/8, defaultHeightSigma), leftOutHeightSigma)) // no height is more than the range
 	}
 }

@@ -76,7 +76,7 @@ func (s *LandmarkSensor) Measure(b *belief.Belief, o *Observation, target Target
 		s.height = b.AddCalibration(s.owner, &s.config.HeightShare)
 	}
 	if !sighting.HasBearing && o.Range != RangePlanar && s.heightError == 0 {
-		s.declareHeightError(b, target.Z)
+		s.declareHeightError(b, target.Z, sighting.Range)
 	}
 	model.landmarkStates, model.sighting, model.mount, model.target, model.h = s.landmarkStates, *sighting, o.Mount.Pose, target, 0
 	if o.Range != RangePlanar {
