@@ -119,6 +119,10 @@ ekf_node:
         speed_scale: 1.0
         speed_scale_sigma: 0.06
 
+        # What multiplies speed_scale for sideways motion, as on mecanum wheels. (0.1 to 10)
+        sideways_scale: 1.0
+        sideways_scale_sigma: 0.15
+
         # True turn over reported turn. (0.01 to 10)
         turn_scale: 1.0
         turn_scale_sigma: 0.12

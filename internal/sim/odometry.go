@@ -16,6 +16,7 @@ type Odometry struct {
 	HeadingNoise  float64 `yaml:"heading_noise" range:"0,10"`   // rad after driving 1 m
 	SpeedScale    float64 `yaml:"speed_scale" range:"1e-4,1e4"` // true distance over reported distance
 	TurnScale     float64 `yaml:"turn_scale" range:"1e-4,1e4"`  // true turn over reported turn
+	StrafeLoss    float64 `yaml:"strafe_loss" range:"-1,0.99"`  // share of the reported sideways motion that does not happen
 	Curvature     float64 `yaml:"curvature" range:"-10,10"`     // rad/m of true turn that goes unreported
 	SlipAngle     float64 `yaml:"slip_angle" range:"-3.2,3.2"`  // rad from the reported direction of travel to the true one
 	// Slips are times when the wheels report motion that did not happen. SlipEvery adds a random one of about a second,
@@ -68,6 +69,7 @@ func (o *odometer) measure(r random, t float64, robot moment) localization.Readi
 	distance := cmplx.Abs(arc.move)
 
 	told := motion{arc.move * cmplx.Rect(1/o.SpeedScale, -o.SlipAngle), (arc.turn - o.Curvature*real(arc.move)) / o.TurnScale}
+	told.move = complex(real(told.move), imag(told.move)/(1-o.StrafeLoss))
 	noise := r.normalPoint(o.DistanceNoise * math.Sqrt(distance))
 	told.move += complex(real(noise), 0)
 	if o.holonomic {

@@ -70,7 +70,9 @@ func (r *rig) drive(from, to int, twist func(step int) geometry.Twist) {
 }
 
 func TestSensorsJacobiansMatchTheirCalibration(t *testing.T) {
-	r := newRig(DefaultOdometry(), DefaultIMU(), DefaultOdometry())
+	mecanum := DefaultOdometry()
+	mecanum.SidewaysScale.Value, mecanum.SpeedScale.Value = 0.8, 1.1
+	r := newRig(mecanum, DefaultIMU(), DefaultOdometry())
 	wheels := &Odometry{HasTwist: true, Twist: geometry.Twist{Forward: -0.7, Sideways: 0.2, Turn: 0.9}}
 	for step := range 20 {
 		r.add(step, wheels, &IMU{HasYawRate: true, YawRate: 0.9}, wheels)

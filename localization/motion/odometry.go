@@ -23,7 +23,7 @@ const (
 // odometer is the model of wheel or visual odometry. With d, s and a the reported distance, sideways distance and turn:
 //
 //	forward  = speedScale·d − turnSlowdown·|a|·sign(d) + speedBias·Δt
-//	sideways = speedScale·s + (slipAngle − that of the first odometry)·d
+//	sideways = speedScale·sidewaysScale·s + (slipAngle − that of the first odometry)·d
 //	turn     = turnScale·a + curvature·d − turnBias·Δt
 type odometer struct {
 	common
@@ -31,6 +31,7 @@ type odometer struct {
 
 	// States. The first odometry defines the filter's direction of travel and its clock: baseSlip and lead are its own.
 	speedScale, turnScale, curvature, turnBias, turnSlowdown, slipAngle, speedBias, baseSlip, lead int
+	sidewaysScale                                                                                  int // 0 until the base has moved sideways
 
 	noise         [axes]noise.Pair
 	speedBiasSize noise.Pair
@@ -56,6 +57,9 @@ func (o *odometer) declare(b *belief.Belief) {
 			b.Widen(o.slipAngle, mountedSlipSigma)
 		}
 	}
+	if c.SidewaysScale.Value != 1 {
+		o.sidewaysScale = b.AddCalibration(owner, &c.SidewaysScale)
+	}
 	o.speedBias = b.Append(0, 1)
 	o.noise[Forward] = b.AddNoisePair(owner, &c.DistanceNoise, &c.DistanceNoiseInTurns, noise.Process)
 	o.noise[Sideways] = b.AddNoisePair(owner, &c.SidewaysNoise, &c.SidewaysNoiseInTurns, noise.Process)
@@ -66,7 +70,7 @@ func (o *odometer) declare(b *belief.Belief) {
 func (o *odometer) calibrate(b *belief.Belief, moved *Axes, span float64) {
 	x, d, s, a := b.Mean(), moved[Forward], moved[Sideways], moved[Turn]
 	moved[Forward] = x[o.speedScale]*d + x[o.turnSlowdown]*slowing(d, a) + x[o.speedBias]*o.biasDistance(b, d, span)
-	moved[Sideways] = x[o.speedScale]*s + (x[o.slipAngle]-x[o.baseSlip])*d
+	moved[Sideways] = x[o.speedScale]*o.strafe(b)*s + (x[o.slipAngle]-x[o.baseSlip])*d
 	moved[Turn] = x[o.turnScale]*a + x[o.curvature]*d - x[o.turnBias]*o.drifting(a, span)
 }
 
@@ -97,7 +101,10 @@ func (o *odometer) increment(b *belief.Belief, from, to geometry.Time, into *inc
 	forward.depend(o.speedScale, clean[Forward])
 	forward.depend(o.turnSlowdown, slowing(clean[Forward], clean[Turn]))
 	forward.depend(o.speedBias, o.biasDistance(b, o.reported[Forward], span))
-	sideways.depend(o.speedScale, clean[Sideways])
+	sideways.depend(o.speedScale, o.strafe(b)*clean[Sideways])
+	if o.sidewaysScale != 0 {
+		sideways.depend(o.sidewaysScale, b.Value(o.speedScale)*clean[Sideways])
+	}
 	if o.slipAngle != o.baseSlip {
 		sideways.depend(o.slipAngle, clean[Forward])
 		sideways.depend(o.baseSlip, -clean[Forward])
@@ -107,6 +114,14 @@ func (o *odometer) increment(b *belief.Belief, from, to geometry.Time, into *inc
 	turn.depend(o.turnBias, -o.drifting(o.reported[Turn], span))
 	turn.slips = true
 	return true
+}
+
+// strafe is the sideways scale.
+func (o *odometer) strafe(b *belief.Belief) float64 {
+	if o.sidewaysScale == 0 {
+		return 1
+	}
+	return b.Value(o.sidewaysScale)
 }
 
 // drifting is for how long the heading may have drifted. One that stands quite still, or is only commanded, has no gyro behind it.
@@ -137,6 +152,10 @@ func (o *odometer) biasDistance(b *belief.Belief, forward, span float64) float64
 }
 
 func (o *odometer) propagate(b *belief.Belief, moved *Axes, span float64) {
+	// A base frame that is away from the axle moves sideways in a turn too, by up to about a metre for each radian.
+	if r := &o.reported; o.sidewaysScale == 0 && math.Abs(o.denoised(Sideways, r[Sideways], span)) > creep*span+math.Abs(r[Turn])+0.1*math.Abs(r[Forward]) {
+		o.sidewaysScale = b.AddCalibration(o.input.owner, &o.config.SidewaysScale)
+	}
 	b.Decay(o.speedBias, span/speedBiasTime)
 	if moved[Forward] != 0 {
 		fixed, proportional := biasShape(moved[Forward], span)

@@ -58,6 +58,23 @@ func TestTheIMUHalvesTheHeadingErrorOfSlippingWheels(t *testing.T) {
 	}
 }
 
+func TestAMecanumBaseLearnsItsSidewaysScale(t *testing.T) {
+	t.Parallel()
+	for seed := range uint64(5) {
+		scenario := healthyRobot("tags", seed)
+		scenario.Drive.Holonomic = true
+		for i := range scenario.Drive.Route {
+			scenario.Drive.Route[i].Slide = true
+		}
+		exact := run(t, scenario, sim.Trial{})
+		scenario.Odometry.StrafeLoss = 0.15
+		lossy := run(t, scenario, sim.Trial{})
+		within(t, "error with the loss over without", lossy.Position/exact.Position, 0, 1.2)
+		within(t, "sideways scale", learnt(t, lossy, "sideways_scale").Value, 0.83, 0.87)
+		within(t, "speed scale found over true", learnt(t, lossy, "speed_scale").Value/scenario.Odometry.SpeedScale, 0.98, 1.02)
+	}
+}
+
 func TestEveryKindOfSensorTracksHonestly(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct {
