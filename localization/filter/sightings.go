@@ -15,6 +15,8 @@ const (
 	MaxLinearYaw = 0.8
 	// sharedBias is the share of a range bias's variance that all landmarks in view may have in common, unseen.
 	sharedBias = 0.08
+	// anchorMisplacement is the share of anchor_bias that may really be an error in the anchors' places, which no bias models.
+	anchorMisplacement = 0.35
 )
 
 // Correction is a reading that corrects the pose: sightings, or a fix.
@@ -124,6 +126,9 @@ func (f *Filter) fuseSighting(o *sensor.Observation, t *motion.Timing, verdict r
 	if verdict == reading.Used {
 		if shared *= shared; o.Sighting.HasRange {
 			shared += sharedBias * w.measurement.Bias[0].Variance
+		}
+		if !o.Sighting.HasBearing {
+			shared += num.Square(anchorMisplacement * s.Config().AnchorBias)
 		}
 		f.mapVariance += 0.05 * (shared - f.mapVariance)
 		f.headingFromBearings = f.headingFromBearings || o.Sighting.HasBearing
