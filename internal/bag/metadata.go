@@ -2,11 +2,13 @@ package bag
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 
 	"gopkg.in/yaml.v3"
+
+	"landmark_ekf/internal/table"
+	"landmark_ekf/internal/yamlfile"
 )
 
 const metadataName = "metadata.yaml"
@@ -70,16 +72,23 @@ func readMetadata(folder string) (metadata, error) {
 	if err != nil {
 		return metadata{}, err
 	}
-	if !info.Mode().IsRegular() || info.Size() > maxMetadata {
-		return metadata{}, fmt.Errorf("it is not a file of at most %d MiB", maxMetadata>>20)
+	if !info.Mode().IsRegular() {
+		return metadata{}, errors.New("it is not a file")
 	}
-	text, err := os.ReadFile(path)
+	file, err := os.Open(path)
+	if err != nil {
+		return metadata{}, err
+	}
+	defer file.Close()
+	roots, err := yamlfile.Read(file, metadataName, table.Limit{Bytes: maxMetadata, Remedy: "ros2 bag reindex writes it anew"})
 	if err != nil {
 		return metadata{}, err
 	}
 	var parsed metadataFile
-	if err := yaml.Unmarshal(text, &parsed); err != nil {
-		return metadata{}, err
+	if len(roots) > 0 {
+		if err := yamlfile.Decode(roots[0], metadataName, &parsed); err != nil {
+			return metadata{}, err
+		}
 	}
 	if len(parsed.Bag.RelativeFilePaths) == 0 {
 		return metadata{}, errors.New("it lists no files")

@@ -12,6 +12,7 @@ import (
 	"landmark_ekf/internal/lineedit"
 	"landmark_ekf/internal/mapfile"
 	"landmark_ekf/internal/params"
+	"landmark_ekf/internal/table"
 	"landmark_ekf/internal/yamlfile"
 )
 
@@ -107,7 +108,7 @@ func (q *inquiry) written(parameter params.Parameter) (key, value, section *yaml
 		}
 	}
 	text := q.text(parameter.Origin.Source)
-	roots, _ := yamlfile.Read(strings.NewReader(string(text)), parameter.Origin.Source, int64(len(text))) // a file that fails has no roots
+	roots, _ := yamlfile.Read(strings.NewReader(string(text)), parameter.Origin.Source, table.Limit{Bytes: int64(len(text))}) // a file that fails has no roots
 	for _, root := range roots {
 		search(root, root, "")
 	}

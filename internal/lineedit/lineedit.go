@@ -3,6 +3,7 @@ package lineedit
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -13,14 +14,20 @@ import (
 // Text is a file's contents, as UTF-8 with \n for its line ends.
 type Text string
 
-// Read reads the file at path.
+// maxBytes is the size of the largest file that is read for editing. It is that of a map.
+const maxBytes = 128 << 20
+
+// Read reads the file at path, which has been read once before. It refuses a pipe, which would wait for another writer.
 func Read(path string) (Text, error) {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return "", fmt.Errorf("%s is not a file that can be read twice", path)
+	}
 	file, err := os.Open(path)
 	if err != nil {
 		return "", err
 	}
 	defer file.Close()
-	text, err := table.ReadText(file, table.MaxBytes)
+	text, err := table.ReadText(file, table.Limit{Bytes: maxBytes, Remedy: "edit it by hand"})
 	return Text(text), err
 }
 

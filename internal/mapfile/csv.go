@@ -2,6 +2,7 @@ package mapfile
 
 import (
 	"encoding/csv"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -11,7 +12,11 @@ import (
 )
 
 func (l *landmarkList) readCSV(r io.Reader) error {
-	rows, err := table.Open(r, l.path, columns[:]...)
+	text, err := table.ReadText(r, csvLimit)
+	if err != nil {
+		return fmt.Errorf("%s: %w", l.path, err)
+	}
+	rows, err := table.Open(text, l.path, columns[:]...)
 	if err != nil {
 		return err
 	}

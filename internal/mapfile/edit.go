@@ -16,7 +16,7 @@ import (
 )
 
 // Editor proposes changes to a map that has been read, in the layout that its file has.
-// Its methods return no edit where the file's syntax allows none, as with YAML's anchors.
+// Its methods return no edit where the file's syntax allows none, as with YAML's anchors, or for a large YAML file.
 type Editor struct {
 	Path string
 	Text lineedit.Text
@@ -27,7 +27,7 @@ func (e Editor) Place(landmarks ...localization.Landmark) []lineedit.Edit {
 	if IsYAML(e.Path) {
 		return e.placeInYAML(landmarks)
 	}
-	rows, err := table.Open(strings.NewReader(string(e.Text)), e.Path, columns[:]...)
+	rows, err := table.Open(string(e.Text), e.Path, columns[:]...)
 	if err != nil {
 		return nil
 	}
@@ -83,7 +83,7 @@ func (e Editor) Scale(factor float64) []lineedit.Edit {
 		}
 		return edits.all()
 	}
-	rows, err := table.Open(strings.NewReader(string(e.Text)), e.Path, columns[:]...)
+	rows, err := table.Open(string(e.Text), e.Path, columns[:]...)
 	if err != nil {
 		return nil
 	}
@@ -114,7 +114,7 @@ func (y *yamlEdits) all() []lineedit.Edit {
 // yamlEntries returns the nodes of each landmark, and the last list or mapping of lists that holds them.
 func (e Editor) yamlEntries() (entries []fields, holder *yaml.Node) {
 	list := &landmarkList{path: e.Path}
-	roots, _ := yamlfile.Read(strings.NewReader(string(e.Text)), e.Path, maxYAMLBytes) // a file that fails has no entries
+	roots, _ := yamlfile.Read(strings.NewReader(string(e.Text)), e.Path, table.Limit{Bytes: maxReparsedBytes}) // a file that fails has no entries
 	for _, root := range roots {
 		root, err := list.unwrap(root)
 		if err != nil || yamlfile.IsNull(root) {
@@ -127,7 +127,7 @@ func (e Editor) yamlEntries() (entries []fields, holder *yaml.Node) {
 				}
 			}
 		} else if lists, err := list.fieldsOf(root); err == nil {
-			for i := range lists[fieldID].Content {
+			for i := range min(len(lists[fieldID].Content), len(lists[fieldX].Content), len(lists[fieldY].Content)) {
 				entries = append(entries, lists.at(i))
 			}
 		}

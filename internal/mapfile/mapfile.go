@@ -25,9 +25,17 @@ import (
 const (
 	MaxLandmarks  = 1_000_000
 	maxCSVBytes   = 128 << 20
-	maxYAMLBytes  = 16 << 20 // the YAML parser needs about 50 times this in memory
+	maxYAMLBytes  = 16 << 20
 	maxIDBytes    = 256
 	maxCoordinate = 1e8 // m: beyond any place on Earth, in any projection
+)
+
+// maxReparsedBytes is the size of the largest YAML map that is parsed again for a line to show. Each parse takes about 50 times that in memory.
+const maxReparsedBytes = 4 << 20
+
+var (
+	csvLimit  = table.Limit{Bytes: maxCSVBytes, Remedy: "remove the columns that are not needed, or give each site a map of its own"}
+	yamlLimit = table.Limit{Bytes: maxYAMLBytes, Remedy: "keep a large map in CSV"}
 )
 
 // A landmark's fields, in the order of a CSV file's columns.
@@ -65,6 +73,10 @@ func Read(path string) (*localization.Map, error) {
 
 // Where returns the place of a landmark in the map at path, as in "map.csv:7", or else the path. It reads the file again.
 func Where(path, id string) string {
+	// A pipe would wait for another writer.
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || IsYAML(path) && info.Size() > maxReparsedBytes {
+		return path
+	}
 	if list, err := readList(path); err == nil && list.lines[id] > 0 {
 		return fmt.Sprintf("%s:%d", path, list.lines[id])
 	}
@@ -79,9 +91,6 @@ func readList(path string) (*landmarkList, error) {
 		return nil, err
 	}
 	defer file.Close()
-	if info, err := file.Stat(); err == nil && info.Size() > maxCSVBytes {
-		return nil, fmt.Errorf("%s: the file is larger than the limit of %d MB for a map", path, maxCSVBytes>>20)
-	}
 	return parse(file, path)
 }
 
@@ -116,11 +125,11 @@ func (l *landmarkList) add(line int, written string, numbers [fieldCount]float64
 	first, taken := l.lines[id]
 	switch {
 	case len(l.landmarks) == MaxLandmarks:
-		return l.errorf(line, "the map has more than the limit of %d landmarks", MaxLandmarks)
+		return l.errorf(line, "the map has more than the limit of %d landmarks; give each site a map of its own", MaxLandmarks)
 	case id == "":
 		return l.errorf(line, "id is missing")
 	case len(id) > maxIDBytes:
-		return l.errorf(line, "id %s is longer than the limit of %d bytes", table.Excerpt(id), maxIDBytes)
+		return l.errorf(line, "id %s is longer than the limit of %d bytes; shorten it", table.Excerpt(id), maxIDBytes)
 	case !utf8.ValidString(id), strings.ContainsFunc(id, func(r rune) bool { return !unicode.IsGraphic(r) }):
 		return l.errorf(line, "id %s has a character that is invisible or not UTF-8; retype it, and save the file as UTF-8", table.Excerpt(id))
 	case roundedID.MatchString(id):
@@ -132,7 +141,7 @@ func (l *landmarkList) add(line int, written string, numbers [fieldCount]float64
 	}
 	for field, number := range numbers {
 		if !(math.Abs(number) <= maxCoordinate) {
-			return l.errorf(line, "%s is %g, beyond the limit of %g m", columns[field].Name, number, maxCoordinate)
+			return l.errorf(line, "%s is %g, beyond the limit of %g m; give it in metres", columns[field].Name, number, maxCoordinate)
 		}
 	}
 	id = strings.Clone(id) // not the whole row

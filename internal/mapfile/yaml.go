@@ -35,7 +35,7 @@ func (f fields) at(i int) (entry fields) {
 }
 
 func (l *landmarkList) readYAML(r io.Reader) error {
-	roots, err := yamlfile.Read(r, l.path, maxYAMLBytes)
+	roots, err := yamlfile.Read(r, l.path, yamlLimit)
 	if err != nil {
 		return err
 	}

@@ -143,6 +143,7 @@ func TestMistakesNameTheirPlaceAndRemedy(t *testing.T) {
 	for text, want := range map[string]string{
 		"odom0: a\nodom0_config: [true, true]":        "0.yaml:2: odom0_config needs 15 entries, not 2",
 		"odom0: a\nodom0_config: [true, maybe]":       "0.yaml:2: odom0_config must be a list of true and false",
+		"```yaml\nodom0: a\n```":                      "0.yaml:1: the ``` of Markdown",
 		"odom0: a\nworld_frame: earth":                "0.yaml:2: world_frame is \"earth\", but must be",
 		"odom0: a b\nodom0_config: " + mask(6):        "0.yaml:1: the topic of sensor odom",
 		"odom0: a\nodom0_config: " + mask(2):          "no input fuses",

@@ -42,8 +42,13 @@ var (
 	navsatKey = regexp.MustCompile(`^(magnetic_declination_radians|yaw_offset|wait_for_datum|datum|use_odometry_yaw|zero_altitude|publish_filtered_gps|broadcast_(utm|cartesian)_transform)$`)
 )
 
+// maxInputs bounds the inputs of all the files, each of which is looked for among all the keys.
+// It is twice what two filters of our most sensors have.
+const maxInputs = 256
+
 func readRobot(files []string) (*robot, error) {
 	r, byName := new(robot), map[string]*program{}
+	inputs := 0
 	for _, file := range files {
 		if slices.Contains([]string{".launch", ".xml", ".py", ".test"}, filepath.Ext(file)) {
 			return nil, fmt.Errorf("%s is a launch file: give the YAML files that it loads, or what rosparam dump or ros2 param dump prints for the running nodes", file)
@@ -56,6 +61,11 @@ func readRobot(files []string) (*robot, error) {
 			name := k.Section
 			if dot := strings.LastIndexByte(k.Name, '.'); name == "" && dot >= 0 { // ROS 1 nests keys under the node's name
 				name, k.Name = k.Name[:dot], k.Name[dot+1:]
+			}
+			if inputKey.MatchString(k.Name) {
+				if inputs++; inputs > maxInputs {
+					return nil, fmt.Errorf("%s: more than the limit of %d inputs; import the nodes of one robot", k.Origin, maxInputs)
+				}
 			}
 			id := cmp.Or(strings.TrimPrefix(name, "/"), file)
 			if byName[id] == nil {

@@ -18,10 +18,11 @@ import (
 
 // Limits on a parameter file. Aliases count each time they are used.
 const (
-	maxFileBytes = 4 << 20
 	maxKeys      = 100_000
 	maxNameBytes = 1000 // of a dotted name, which also bounds the nesting
 )
+
+var fileLimit = table.Limit{Bytes: 4 << 20, Remedy: "give a file of parameters alone, and keep the map in a file of its own"}
 
 // sectionKey holds a node's parameters in a ROS 2 file.
 const sectionKey = "ros__parameters"
@@ -55,7 +56,7 @@ type flattener struct {
 func (f *flattener) walk(at entry, keys []string) error {
 	at.name = strings.Join(keys, ".")
 	if f.keys++; f.keys > maxKeys || len(at.name) > maxNameBytes {
-		return at.errorf("the parameters are beyond the limits of %d keys and %d characters in a dotted name", maxKeys, maxNameBytes)
+		return at.errorf("the parameters are beyond the limits of %d keys and %d characters in a dotted name; remove what is not for this node", maxKeys, maxNameBytes)
 	}
 	if at.value.Kind != yaml.MappingNode || len(at.value.Content) == 0 {
 		if len(keys) > 0 {
@@ -96,7 +97,7 @@ func readFile(name string) ([]entry, error) {
 		return nil, err
 	}
 	defer file.Close()
-	roots, err := yamlfile.Read(file, name, maxFileBytes)
+	roots, err := yamlfile.Read(file, name, fileLimit)
 	if err != nil {
 		return nil, err
 	}

@@ -184,7 +184,7 @@ func decodeList(t Type, n *yaml.Node) (Value, error) {
 	case n.Kind != yaml.SequenceNode:
 		return v, fmt.Errorf("must be %s in square brackets, not %s", t, yamlfile.Describe(n))
 	case len(items) > maxListLength:
-		return v, fmt.Errorf("has more than the limit of %d entries", maxListLength)
+		return v, fmt.Errorf("has more than the limit of %d entries; shorten the list", maxListLength)
 	}
 	for _, item := range items {
 		item = yamlfile.Resolve(item)

@@ -19,7 +19,7 @@ import (
 //go:embed scenarios/*.yaml
 var builtin embed.FS
 
-const maxScenarioBytes = 4 << 20
+var scenarioLimit = table.Limit{Bytes: 4 << 20, Remedy: "use scatter and wander in place of long lists"}
 
 // Names lists the built-in scenarios.
 func Names() []string {
@@ -61,7 +61,7 @@ func Text(nameOrPath string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	text, err := table.ReadText(file, maxScenarioBytes)
+	text, err := table.ReadText(file, scenarioLimit)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", nameOrPath, err)
 	}
@@ -73,7 +73,7 @@ func Parse(text []byte) (Scenario, error) { return ParseFile("scenario", text) }
 
 // ParseFile is Parse with a name for its messages.
 func ParseFile(name string, text []byte) (Scenario, error) {
-	roots, err := yamlfile.Read(bytes.NewReader(text), name, maxScenarioBytes)
+	roots, err := yamlfile.Read(bytes.NewReader(text), name, scenarioLimit)
 	if err != nil {
 		return Scenario{}, err
 	}
@@ -82,8 +82,8 @@ func ParseFile(name string, text []byte) (Scenario, error) {
 		if err := (shapeCheck{}).check(root, reflect.TypeFor[Scenario](), "the scenario"); err != nil {
 			return Scenario{}, fmt.Errorf("%s:%w", name, err)
 		}
-		if err := root.Decode(&scenario); err != nil {
-			return Scenario{}, fmt.Errorf("%s: %w", name, err)
+		if err := yamlfile.Decode(root, name, &scenario); err != nil {
+			return Scenario{}, err
 		}
 	}
 	if err := scenario.validate(); err != nil {

@@ -61,7 +61,7 @@ func topLines(text string) iter.Seq2[string, layout] {
 }
 
 func split(line string, delimiter rune) []string {
-	row, err := newReader(line, delimiter).Read()
+	row, err := newRowReader(line, delimiter).read()
 	if err != nil {
 		return nil
 	}

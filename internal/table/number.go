@@ -91,8 +91,8 @@ func (t *Table) otherMarks() decimalMarks {
 	if !strings.Contains(t.body, ",") || t.delimiter == ',' && !strings.Contains(t.body, `"`) {
 		return *t.marks // no cell holds a comma
 	}
-	for reader := newReader(t.body, t.delimiter); ; {
-		row, err := reader.Read()
+	for reader := newRowReader(t.body, t.delimiter); ; {
+		row, err := reader.read()
 		if err != nil {
 			return *t.marks
 		}

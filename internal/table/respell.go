@@ -31,7 +31,7 @@ func (t *Table) NewRow(cells map[int]string) string { return t.join(make([]strin
 
 // RowEnd returns the offset in the text of the end of the present row.
 func (t *Table) RowEnd() int {
-	return t.offset + len(strings.TrimSuffix(t.body[:t.reader.InputOffset()], "\n"))
+	return t.offset + len(strings.TrimSuffix(t.body[:t.reader.end], "\n"))
 }
 
 // ScaledHeader returns the header's line, and a header that multiplies each column of a Unit by factor.

@@ -15,55 +15,37 @@ import (
 	"unicode/utf8"
 )
 
-// MaxBytes is the size of the largest table that is read.
-const MaxBytes = 512 << 20
-
 // Table is a cursor over the rows. Columns are addressed by their place in the list given to Open.
 type Table struct {
 	name    string
 	columns []Column
 	layout
 	body   string
-	reader *csv.Reader
+	reader *rowReader
 	row    []string
 	line   int
 	err    error
 	marks  *decimalMarks // found when a number first needs them
 }
 
-// Open finds the header that names the columns. The name is for messages.
-func Open(r io.Reader, name string, columns ...Column) (*Table, error) {
-	return open(r, name, columns, findHeader)
+// Open finds the header that names the columns, in text that ReadText has returned. The name is for messages.
+func Open(text, name string, columns ...Column) (*Table, error) {
+	return open(text, name, columns, findHeader)
 }
 
 // OpenHeadless reads a table whose rows hold exactly the columns given, in that order.
-func OpenHeadless(r io.Reader, name string, columns ...Column) (*Table, error) {
-	return open(r, name, columns, findFirstRow)
+func OpenHeadless(text, name string, columns ...Column) (*Table, error) {
+	return open(text, name, columns, findFirstRow)
 }
 
-func open(r io.Reader, name string, columns []Column, find func(text string, columns []Column) (layout, error)) (*Table, error) {
-	text, err := ReadText(r, MaxBytes)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
+func open(text, name string, columns []Column, find func(text string, columns []Column) (layout, error)) (*Table, error) {
 	found, err := find(text, columns)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	t := &Table{name: name, columns: columns, layout: found, body: text[found.offset:]}
-	t.reader = newReader(t.body, t.delimiter)
+	t.reader = newRowReader(t.body, t.delimiter)
 	return t, nil
-}
-
-func newReader(text string, delimiter rune) *csv.Reader {
-	if delimiter == ' ' {
-		text = strings.ReplaceAll(text, "\t", " ")
-	}
-	reader := csv.NewReader(strings.NewReader(text))
-	reader.Comma, reader.Comment = delimiter, '#'
-	reader.FieldsPerRecord, reader.ReuseRecord = -1, true
-	reader.TrimLeadingSpace = delimiter != '\t' // it would swallow empty cells
-	return reader
 }
 
 // trimRow trims each cell and drops the empty ones at the end.
@@ -80,12 +62,12 @@ func trimRow(row []string) []string {
 // Next moves to the next row. At the end, or after an error, it returns false.
 func (t *Table) Next() bool {
 	for t.err == nil {
-		row, err := t.reader.Read()
+		row, err := t.reader.read()
 		if err != nil {
 			t.err = t.explain(err)
 			break
 		}
-		line, _ := t.reader.FieldPos(0)
+		line, _ := t.reader.csv.FieldPos(0)
 		t.line, t.row = t.linesAbove+line, trimRow(row)
 		switch {
 		case len(t.row) == 0, strings.HasPrefix(t.row[0], "#"), slices.Equal(t.row, t.header):
@@ -100,6 +82,10 @@ func (t *Table) Next() bool {
 }
 
 func (t *Table) explain(err error) error {
+	if errors.Is(err, errLongRow) {
+		t.line = t.linesAbove + 1 + strings.Count(t.body[:t.reader.start], "\n")
+		return t.Errorf("%w", err)
+	}
 	var syntax *csv.ParseError
 	if !errors.As(err, &syntax) {
 		return err

@@ -15,6 +15,11 @@ import (
 	"landmark_ekf/localization"
 )
 
+// maxPoses and fileLimit keep the text and the track, which are held together, within 1 GB.
+const maxPoses = 5_000_000
+
+var fileLimit = table.Limit{Bytes: 256 << 20, Remedy: "keep only the time of the run, at 10 to 50 poses a second"}
+
 // Places in columns. The first eight are a TUM row.
 const (
 	columnT = iota
@@ -43,17 +48,33 @@ var columns = []table.Column{
 // Read reads a table with the columns t, x, y and either yaw or qx, qy, qz, qw, or a TUM trajectory.
 // Rows may be in any order. A row with no position, as motion capture writes when it loses its markers, is a gap.
 func Read(path string) (Track, error) {
-	rows, err := openTable(path)
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	text, err := table.ReadText(file, fileLimit)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return parse(text, path, maxPoses)
+}
+
+func parse(text, path string, limit int) (Track, error) {
+	rows, err := openTable(text, path)
 	if err != nil {
 		return nil, err
 	}
 	if !rows.Has(columnQW) && !rows.Has(columnYaw) {
 		return nil, fmt.Errorf("%s: the header names no column yaw; the truth needs t,x,y,yaw", path)
 	}
-	var track Track
+	track := make(Track, 0, min(1+strings.Count(text, "\n"), limit))
 	for rows.Next() {
 		if absent(rows.Text(columnX)) && absent(rows.Text(columnY)) {
 			continue
+		}
+		if len(track) == limit {
+			return nil, rows.Errorf("the truth has more than the limit of %d poses; %s", limit, fileLimit.Remedy)
 		}
 		sample, err := readSample(rows)
 		if err != nil {
@@ -70,19 +91,10 @@ func Read(path string) (Track, error) {
 	return ordered(track, path)
 }
 
-func openTable(path string) (*table.Table, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	text, err := table.ReadText(file, table.MaxBytes)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	rows, err := table.Open(strings.NewReader(text), path, columns...)
+func openTable(text, path string) (*table.Table, error) {
+	rows, err := table.Open(text, path, columns...)
 	if errors.Is(err, table.ErrNoHeader) {
-		if tum, notTUM := table.OpenHeadless(strings.NewReader(text), path, columns[:columnYaw]...); notTUM == nil {
+		if tum, notTUM := table.OpenHeadless(text, path, columns[:columnYaw]...); notTUM == nil {
 			return tum, nil
 		}
 		return nil, fmt.Errorf("%w. The truth is a table with the columns t,x,y,yaw, or has TUM rows: t x y z qx qy qz qw", err)

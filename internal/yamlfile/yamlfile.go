@@ -22,24 +22,32 @@ const maxMerges = 100
 var (
 	errorLine   = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
 	hexadecimal = regexp.MustCompile(`^[-+]?0[xX][[:xdigit:]]+$`)
+	fenced      = regexp.MustCompile("(?m)^```")
 	tabIndented = regexp.MustCompile(`(?m)^ *\t[ \t]*[^\s#]`)
 )
 
-// Read returns the root of each document that is not empty. The name is for messages, and limit is in bytes.
-func Read(r io.Reader, name string, limit int64) ([]*yaml.Node, error) {
+// Read returns the root of each document that is not empty. The name is for messages.
+func Read(r io.Reader, name string, limit table.Limit) ([]*yaml.Node, error) {
 	text, err := table.ReadText(r, limit)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
+	if line := lineOverLimit(text, maxNodes); line > 0 {
+		return nil, fmt.Errorf("%s:%d: the file has more than the limit of %d keys and values; %s", name, line, maxNodes, limit.Remedy)
+	}
 	// Text pasted from a web page is indented with no-break spaces, which YAML would take for part of a key.
 	text = strings.ReplaceAll(text, "\u00a0", " ")
 	var roots []*yaml.Node
+	aliases := expansion{anchored: map[*yaml.Node]int{}}
 	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
 		var document yaml.Node
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			return roots, nil
 		} else if err != nil {
 			return nil, explain(err, name, text)
+		}
+		if _, err := aliases.add(&document); err != nil {
+			return nil, fmt.Errorf("%s:%w", name, err)
 		}
 		if root := document.Content[0]; !IsNull(root) {
 			roots = append(roots, root)
@@ -50,6 +58,9 @@ func Read(r io.Reader, name string, limit int64) ([]*yaml.Node, error) {
 func explain(err error, name, text string) error {
 	if at := tabIndented.FindStringIndex(text); at != nil {
 		return fmt.Errorf("%s:%d: this line is indented with a tab, which YAML forbids; use spaces", name, 1+strings.Count(text[:at[0]], "\n"))
+	}
+	if at := fenced.FindStringIndex(text); at != nil {
+		return fmt.Errorf("%s:%d: the ``` of Markdown was pasted with the YAML; remove those lines", name, 1+strings.Count(text[:at[0]], "\n"))
 	}
 	if parts := errorLine.FindStringSubmatch(err.Error()); parts != nil && parts[1] != "" {
 		name += ":" + parts[1]
