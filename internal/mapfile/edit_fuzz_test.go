@@ -24,6 +24,10 @@ func FuzzEdit(f *testing.F) {
 	for _, s := range sameMap {
 		f.Add(IsYAML(s.name), s.text)
 	}
+	f.Add(true, "{id: [1, 7], x: [0], y: []}")
+	f.Add(true, "- {id: 7, x: 1, y: 2}")
+	f.Add(true, "id:\n- 7\nx:\n- 1\ny:\n- 2")
+	f.Add(false, "id,x,y,note\n7,1,2,\"a\nb\"")
 	f.Fuzz(func(t *testing.T, isYAML bool, written string) {
 		name := map[bool]string{false: "m.csv", true: "m.yaml"}[isYAML]
 		text, _ := table.ReadText(strings.NewReader(written), csvLimit)
