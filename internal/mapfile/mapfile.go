@@ -12,6 +12,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
 	"unicode"
@@ -67,6 +68,9 @@ func Read(path string) (*localization.Map, error) {
 	list, err := readList(path)
 	if err != nil {
 		return nil, err
+	}
+	if IsYAML(path) && len(list.landmarks) > MaxLandmarks/10 {
+		runtime.GC() // so that the map takes the room of the parser's nodes, which may be most of 1 GB
 	}
 	return localization.NewMap(list.landmarks)
 }

@@ -117,7 +117,21 @@ func (l *landmarkList) fieldsOf(mapping *yaml.Node) (fields, error) {
 	return found, nil
 }
 
+// reserve makes room for the first list at once, since growing would add to the peak that the parser's nodes make.
+func (l *landmarkList) reserve(count int) {
+	if len(l.landmarks) == 0 && count <= MaxLandmarks {
+		l.landmarks, l.lines = make([]localization.Landmark, 0, count), make(map[string]int, count)
+	}
+}
+
 func (l *landmarkList) readList(list *yaml.Node) error {
+	mappings := 0
+	for _, item := range list.Content {
+		if item.Kind == yaml.MappingNode {
+			mappings++
+		}
+	}
+	l.reserve(mappings)
 	for _, item := range list.Content {
 		if yamlfile.IsNull(item) {
 			continue
@@ -153,6 +167,7 @@ func (l *landmarkList) readParallelLists(mapping *yaml.Node) error {
 	if uneven {
 		return l.errorf(lists[fieldID].Line, "the lists differ in length: %s; each needs one entry for every landmark", strings.Join(lengths, ", "))
 	}
+	l.reserve(len(lists[fieldID].Content))
 	for i := range lists[fieldID].Content {
 		if err := l.addNodes(lists.at(i)); err != nil {
 			return err
