@@ -49,7 +49,7 @@ func (s *Supervisor) split() bool {
 // Ahead is the leader's extrapolation to that instant.
 func (s *Supervisor) Pose(stamp geometry.Time, ahead *filter.Extrapolation, pose *geometry.Pose, covariance *geometry.Covariance) {
 	if s.leader().pose(stamp, ahead, pose, covariance); len(s.hypotheses) > 1 && s.hypotheses[1].weight > minPublished {
-		s.mix(stamp, pose, covariance)
+		s.mix(stamp, ahead, pose, covariance)
 	}
 }
 
@@ -62,17 +62,21 @@ func (h *hypothesis) pose(stamp geometry.Time, ahead *filter.Extrapolation, pose
 }
 
 // mix takes the leader's pose and covariance.
-func (s *Supervisor) mix(stamp geometry.Time, pose *geometry.Pose, covariance *geometry.Covariance) {
+func (s *Supervisor) mix(stamp geometry.Time, ahead *filter.Extrapolation, pose *geometry.Pose, covariance *geometry.Covariance) {
 	var offsets [maxHypotheses]mat3.Vector // from the leader
 	covariances := [maxHypotheses]geometry.Covariance{*covariance}
 	var mean mat3.Vector
 	count := 1
 	for ; count < len(s.hypotheses) && s.hypotheses[count].weight > minPublished; count++ {
-		var ahead filter.Extrapolation
 		var own geometry.Pose
-		h := s.hypotheses[count]
-		h.filter.Extrapolate(stamp, &ahead)
-		h.pose(stamp, &ahead, &own, &covariances[count])
+		// Over a fraction of a step, filters that use the same sensors differ too little in their motion to read it again.
+		h, motion := s.hypotheses[count], ahead
+		if h.filter.Motion.Aside() != s.Filter().Motion.Aside() || h.filter.Motion.Unaided() {
+			var other filter.Extrapolation
+			h.filter.Extrapolate(stamp, &other)
+			motion = &other
+		}
+		h.pose(stamp, motion, &own, &covariances[count])
 		offsets[count] = geometry.Difference(own, *pose)
 		mean = mean.Plus(offsets[count].Times(h.weight))
 	}
