@@ -27,7 +27,7 @@ func (c *conversion) convertSensors() {
 		}
 	}
 	if c.navsat != nil && c.first(adapter.GNSS) == nil {
-		c.addSensor(adapter.GNSS, fixTopic, c.navsat.keys[0])
+		c.addSensor(adapter.GNSS, fixTopic, &key{Key: params.Key{Name: "navsat_transform_node", Origin: c.navsat.keys[0].Origin}})
 		c.advise("No filter fused navsat_transform_node's output, but this node fuses the fixes. Remove the sensor gps if it should not.")
 	}
 	yawOffset, offsetFrom := c.convertNavsat()
