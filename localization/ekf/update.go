@@ -59,10 +59,7 @@ func (g *Gaussian) Update(H *Jacobian, in *Innovation, consider []int) {
 // removes, which by Joseph's form is weight·(2 − weight) of K·S·Kᵀ.
 func (in *Innovation) Weigh(weight float64) {
 	in.Y = in.Y.Times(1 / (2 - weight))
-	damping := math.Sqrt(weight * (2 - weight))
-	for r := range in.W {
-		in.W[r] = mat3.Vector(in.W[r]).Times(damping)
-	}
+	in.W = in.W.Times(math.Sqrt(weight * (2 - weight)))
 }
 
 // gain turns the rows of H·P into the columns of KL, in place.

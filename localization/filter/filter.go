@@ -20,7 +20,14 @@ type Filter struct {
 	landmarkSensors []sensor.LandmarkSensor
 	fixSensors      []sensor.FixSensor
 	landmarks       Map
+	filterState
 
+	cache cache
+	work  *workspace
+}
+
+// filterState is the part of a Filter that is a plain value.
+type filterState struct {
 	linearizationPoint geometry.Pose
 	// mapVariance is the error, in m² on each axis, that the landmarks in recent use may share. No sighting can reveal it.
 	mapVariance float64
@@ -28,9 +35,6 @@ type Filter struct {
 	// headingFromBearings is set while a landmark sensor's mount is what defines the base's heading.
 	headingFromBearings bool
 	calibrationHeld     bool // see Hold
-
-	cache cache
-	work  *workspace
 }
 
 // workspace is what the copies of a filter share: settings, and working memory.
@@ -140,8 +144,7 @@ func (f *Filter) CopyFrom(other *Filter) {
 	f.Motion.CopyFrom(&other.Motion)
 	f.landmarkSensors, f.fixSensors = append(f.landmarkSensors[:0], other.landmarkSensors...), append(f.fixSensors[:0], other.fixSensors...)
 	f.landmarks, f.work, f.cache.fresh = other.landmarks.Fork(), other.work, false
-	f.calibrationHeld, f.learntDelay = other.calibrationHeld, other.learntDelay
-	f.linearizationPoint, f.mapVariance, f.headingFromBearings = other.linearizationPoint, other.mapVariance, other.headingFromBearings
+	f.filterState = other.filterState
 }
 
 // Config returns the robot's settings.

@@ -69,8 +69,13 @@ func (h *hypothesis) matchedShare() float64 {
 	return fused / float64(len(h.scores))
 }
 
+// mayBeElsewhere reports whether readings can show that the robot is somewhere else. That takes a whole map, or fixes.
+func (s *Supervisor) mayBeElsewhere() bool {
+	return !s.shared.IncompleteMap && s.Filter().Config().Global()
+}
+
 func (s *Supervisor) weighAnywhere(c *filter.Correction) {
-	if s.shared.IncompleteMap || !s.Filter().Config().Global() {
+	if !s.mayBeElsewhere() {
 		return
 	}
 	likelihood, total := 0.0, 0.0
@@ -113,7 +118,7 @@ func (s *Supervisor) odds() float64 {
 
 // doubts reports whether the pose may be wrong in a way that only a search could mend.
 func (s *Supervisor) doubts(leader *hypothesis) bool {
-	if s.shared.IncompleteMap || !leader.filter.Config().Global() {
+	if !s.mayBeElsewhere() {
 		return false
 	}
 	ambiguous := len(leader.scores) > 0 && leader.state(leader.filter.Time()) != Tracking
@@ -147,9 +152,7 @@ func (s *Supervisor) observe(h *hypothesis, o *sensor.Observation, t *motion.Tim
 func (s *Supervisor) considerElsewhere() {
 	leader, now := s.leader(), s.Filter().Time()
 	if len(s.hypotheses) > 0 && !s.doubts(leader) {
-		if s.anywhere != nil {
-			s.dropAnywhere()
-		}
+		s.dropAnywhere()
 		s.window.DropStale(&leader.filter, observationLife)
 		return
 	}

@@ -38,12 +38,12 @@ type fault struct {
 	drove          bool          // the motion sensors reported driving
 }
 
-func (h *hypothesis) beginFault(kind faultKind, since geometry.Time) {
+func (h *hypothesis) beginSlip(since geometry.Time) {
 	if h.fault.kind == noFault {
 		f := &h.filter
 		speed, turning := f.Motion.Rates()
 		drove := max(f.Motion.Reckoning().Travelled-h.corrected.Travelled, speed, turning) > stood
-		h.fault = fault{kind: kind, since: since, pose: f.Belief.Pose(), reckoned: f.Motion.Reckoning().Pose, drove: drove}
+		h.fault = fault{kind: slipFault, since: since, pose: f.Belief.Pose(), reckoned: f.Motion.Reckoning().Pose, drove: drove}
 	}
 }
 
@@ -69,7 +69,7 @@ func (s *Supervisor) conclude() {
 		return
 	}
 	s.hadPose = true
-	if leader := s.hypotheses[0]; leader.fault.kind != noFault && (leader.verified || s.shared.IncompleteMap || !leader.filter.Config().Global()) {
+	if leader := s.hypotheses[0]; leader.fault.kind != noFault && (leader.verified || !s.mayBeElsewhere()) {
 		s.announceFault(leader)
 	}
 }

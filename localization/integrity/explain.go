@@ -85,9 +85,7 @@ func (s *Supervisor) spawnTail(parent *hypothesis, unseen float64, headingOnly b
 		P = mat3.Matrix{}
 		P.AddOuter(1/yaw[belief.Yaw], yaw)
 	}
-	for i := range P {
-		P[i] = mat3.Vector(P[i]).Times(tailVariance - 1)
-	}
+	P = P.Times(tailVariance - 1)
 	h.filter.AddPoseNoise(&P)
 	h.holdFor, h.patched = tailReadings, h.patched*tail
 	return h

@@ -95,7 +95,7 @@ func (h *hypothesis) state(now geometry.Time) State {
 func (h *hypothesis) predict(to geometry.Time) {
 	f := &h.filter
 	span := to.SecondsSince(f.Time())
-	f.Hold(h.holdFor > 0 || h.holdsNoise(), h.holdsNoise())
+	h.holdLearning()
 	f.Predict(to)
 	if h.slipping() && to.SecondsSince(h.lastReading) < 1/slipEndRate { // unseen, it would have ended by then
 		h.addSlip(span)
@@ -108,9 +108,10 @@ func (h *hypothesis) predict(to geometry.Time) {
 	}
 }
 
-// holdsNoise reports whether the filter must learn nothing at all. While the robot is lost, no pose deserves to teach.
-func (h *hypothesis) holdsNoise() bool {
-	return h.slipping() || h.located && h.supervisor.lost
+// holdLearning tells the filter what it must not learn now. During a slip, or while the robot is lost, that is everything.
+func (h *hypothesis) holdLearning() {
+	everything := h.slipping() || h.located && h.supervisor.lost
+	h.filter.Hold(h.holdFor > 0 || everything, everything)
 }
 
 func (h *hypothesis) correct(c *filter.Correction, report filter.Report) {
@@ -119,22 +120,23 @@ func (h *hypothesis) correct(c *filter.Correction, report filter.Report) {
 	if h.confirmed && h.drifted() {
 		h.wary = tailReadings
 	}
-	h.filter.Hold(h.holdFor > 0 || h.holdsNoise(), h.holdsNoise())
+	h.holdLearning()
 	h.prior = prediction{h.weight, h.filter.Belief.Pose(), h.filter.Belief.PoseCovariance()}
 	h.filter.Correct(c, h, report)
 
 	if h.slipping() {
 		h.measureFault()
 	}
-	corrected := false
+	corrected, showsHeading := false, false
 	if h.surprise == 0 {
 		h.surpriseSince = c.Stamp.Add(-geometry.Seconds(h.interval))
 	}
 	for i := range h.scores {
 		h.surprise += h.scores[i].surprise
 		corrected = corrected || h.scores[i].fused && !h.scores[i].heading
-		h.verified = h.verified || h.scores[i].fused && h.scores[i].showsHeading && h.matchedShare() >= 0.5
+		showsHeading = showsHeading || h.scores[i].fused && h.scores[i].showsHeading
 	}
+	h.verified = h.verified || showsHeading && h.matchedShare() >= 0.5
 	if h.surprise = max(h.surprise, 0); corrected {
 		h.confirmed, h.correctedAt, h.corrected, h.holdFor = true, c.Stamp, *h.filter.Motion.Reckoning(), max(h.holdFor-1, 0)
 		h.wary = max(h.wary-1, 0)

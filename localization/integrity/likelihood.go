@@ -123,7 +123,7 @@ func (h *hypothesis) scoreTest(f *filter.Filter, t *filter.Test, s *score) readi
 	}
 	if s.fused = true; h.wary > 0 && t.NIS > holdNIS*float64(rows) {
 		h.holdFor = max(h.holdFor, h.wary)
-		f.Hold(true, h.holdsNoise())
+		h.holdLearning()
 	}
 	return reading.Used
 }

@@ -55,9 +55,8 @@ func (s *Supervisor) Pose(stamp geometry.Time, ahead *filter.Extrapolation, pose
 
 func (h *hypothesis) pose(stamp geometry.Time, ahead *filter.Extrapolation, pose *geometry.Pose, covariance *geometry.Covariance) {
 	if h.filter.Pose(ahead, pose, covariance); h.slipping() {
-		for r, row := range h.slipNoise(math.Abs(stamp.SecondsSince(h.filter.Time()))) {
-			covariance[r] = mat3.Vector(covariance[r]).Plus(row)
-		}
+		Q := h.slipNoise(math.Abs(stamp.SecondsSince(h.filter.Time())))
+		*covariance = geometry.Covariance(Q.Plus(mat3.Matrix(*covariance)))
 	}
 }
 
@@ -84,13 +83,12 @@ func (s *Supervisor) mix(stamp geometry.Time, ahead *filter.Extrapolation, pose 
 	total := 0.0
 	for i, h := range s.hypotheses[:count] {
 		sum.AddOuter(max(h.weight, min(coverBoost*h.weight, coverWeight)), offsets[i].Minus(mean))
-		for r := range sum {
-			sum[r] = mat3.Vector(sum[r]).Plus(mat3.Vector(covariances[i][r]).Times(h.weight))
-		}
+		own := mat3.Matrix(covariances[i])
+		sum = sum.Plus(own.Times(h.weight))
 		total += h.weight
 	}
-	for r := range sum {
-		covariance[r] = mat3.Vector(sum[r]).Times(1 / total)
+	*covariance = geometry.Covariance(sum.Times(1 / total))
+	for r := range covariance {
 		covariance[r][r] *= 1 + 1e-9 // far modes must not round it into a singular matrix
 	}
 	*pose = geometry.Pose{X: pose.X + mean[0], Y: pose.Y + mean[1], Yaw: kalman.WrapAngle(pose.Yaw + mean[2])}

@@ -21,7 +21,7 @@ func (s *Supervisor) explainSlip(parent *hypothesis, c *filter.Correction, since
 		}
 		h := s.spawn(parent, prior)
 		h.severity, h.patched = severity, h.patched*prior
-		h.beginFault(slipFault, since)
+		h.beginSlip(since)
 		// Unseen, the wheels may have spun for any part of the way.
 		way := geometry.Pose{Yaw: h.filter.Belief.Pose().Yaw}.Compose(h.filter.Motion.Reckoning().Pose.Between(h.corrected.Pose))
 		var Q mat3.Matrix

@@ -206,7 +206,7 @@ func (s *Supervisor) SetPose(base geometry.Pose, covariance *mat3.Matrix) {
 
 // questionPose gives the pose no more credit than a given one has.
 func (s *Supervisor) questionPose() {
-	if s.anywhereOdds = wrongStart; !s.Filter().Config().Global() || s.shared.IncompleteMap {
+	if s.anywhereOdds = wrongStart; !s.mayBeElsewhere() {
 		s.anywhereOdds = 0
 		s.dropAnywhere()
 	}

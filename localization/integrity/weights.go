@@ -142,10 +142,7 @@ func (h *hypothesis) sameAs(other *hypothesis) bool {
 
 // separation returns the NIS of the difference of two poses with covariances a and b, and the log determinant of a + b.
 func separation(p, q geometry.Pose, a, b *mat3.Matrix) (nis, logSum float64) {
-	var sum mat3.Matrix
-	for i := range sum {
-		sum[i] = mat3.Vector(a[i]).Plus(b[i])
-	}
+	sum := a.Plus(*b)
 	W, ok := sum.Whitening(belief.PoseStates)
 	if !ok {
 		return math.Inf(1), 0

@@ -11,20 +11,20 @@ import (
 // Axes that no sensor knows stay unknown. For a step, each sensor also notes its own motion, for compare.
 func (m *Model) blend(b *belief.Belief, from, to geometry.Time, step bool, into *increment) {
 	kept := max(1-to.SecondsSince(from)/recentTime, 0)
-	into[Forward].known, into[Sideways].known, into[Turn].known = false, false, false
+	into.forget()
 	next := into // the first sensor's increment needs no copying
 	for i, s := range m.sources {
 		c := s.shared()
 		c.weight = Axes{}
 		known := c.declared && s.increment(b, from, to, next)
 		if !known {
-			next[Forward].known, next[Sideways].known, next[Turn].known = false, false, false
+			next.forget()
 		}
 		if step && len(m.sources) > 1 {
 			c.hear(next, kept)
 		}
 		if !known || c.aside {
-			next[Forward].known, next[Sideways].known, next[Turn].known = false, false, false
+			next.forget()
 			continue
 		}
 		for axis := range axes {

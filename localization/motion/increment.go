@@ -27,6 +27,11 @@ type displacement struct {
 // increment is the motion over an interval.
 type increment [axes]displacement
 
+// forget marks every axis as unknown.
+func (u *increment) forget() {
+	u[Forward].known, u[Sideways].known, u[Turn].known = false, false, false
+}
+
 // minVariance keeps weights finite, and the covariance definite for a robot that never moves.
 const minVariance = 1e-14
 

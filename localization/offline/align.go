@@ -9,7 +9,7 @@ import (
 	"landmark_ekf/localization/landmark"
 )
 
-// align moves the job's start into the given map's frame, unless fixes set the frame, and returns the given.Landmarks() that agree
+// align moves the job's start into the given map's frame, unless fixes set the frame, and returns the given landmarks that agree
 // with a free survey.
 func (j *surveyJob) align(free *slamMap, given *landmark.Map) ([]landmark.Landmark, error) {
 	type pair struct {

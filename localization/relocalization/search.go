@@ -51,11 +51,10 @@ type Result struct {
 	Finding     Finding
 	Pose        geometry.Pose
 	Covariance  mat3.Matrix
-	Support     float64 // the weight of the observations that it explains
-	Anonymous   bool    // it rests on points without ids
-	Weak        bool    // it rests on a small pattern of points without ids
-	UsedHeading bool    // a source of headings alone was among the observations
-	Work        int     // about a microsecond each
+	Anonymous   bool // it rests on points without ids
+	Weak        bool // it rests on a small pattern of points without ids
+	UsedHeading bool // a source of headings alone was among the observations
+	Work        int  // about a microsecond each
 }
 
 // Search is the working memory of searches. It tries every pose that some observations suggest, refines each by
@@ -96,7 +95,7 @@ func (s *Search) Run(f *filter.Filter, w *Window) Result {
 	}
 	result := Result{Finding: TooFew, Anonymous: !named}
 	if len(s.best) > 0 {
-		result.Pose, result.Support = s.best[0].pose, s.best[0].support
+		result.Pose = s.best[0].pose
 		result.Finding = s.judge(named, needed, &result)
 	}
 	result.Work = s.work
@@ -149,9 +148,7 @@ func (s *Search) covarianceOf(c *candidate, covariance *mat3.Matrix) bool {
 	if s.spread, ok = c.information.Inverse(); !ok {
 		return false
 	}
-	for i := range belief.PoseStates {
-		covariance[i] = mat3.Vector(s.spread[i]).Times(caution)
-	}
+	*covariance = s.spread.Times(caution)
 	yaw := covariance[belief.Yaw][belief.Yaw]
 	for state := belief.PoseStates; state < len(s.byState); state++ {
 		yaw += num.Square(mat3.Dot(s.spread[belief.Yaw], s.byState[state])) * s.filter.Belief.Variance(state)

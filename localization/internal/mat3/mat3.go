@@ -27,6 +27,16 @@ func Diagonal(a, b, c float64) *Matrix { return &Matrix{{a}, {1: b}, {2: c}} }
 // Apply returns m·v.
 func (m *Matrix) Apply(v Vector) Vector { return Vector{Dot(m[0], v), Dot(m[1], v), Dot(m[2], v)} }
 
+// Times returns k·m.
+func (m *Matrix) Times(k float64) Matrix {
+	return Matrix{Vector(m[0]).Times(k), Vector(m[1]).Times(k), Vector(m[2]).Times(k)}
+}
+
+// Plus returns m + n.
+func (m *Matrix) Plus(n Matrix) Matrix {
+	return Matrix{Vector(m[0]).Plus(n[0]), Vector(m[1]).Plus(n[1]), Vector(m[2]).Plus(n[2])}
+}
+
 // Transpose returns mᵀ.
 func (m *Matrix) Transpose() Matrix {
 	return Matrix{{m[0][0], m[1][0], m[2][0]}, {m[0][1], m[1][1], m[2][1]}, {m[0][2], m[1][2], m[2][2]}}
