@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"landmark_ekf/localization"
 )
 
@@ -63,18 +65,11 @@ func KindsWith(role Role) []Kind {
 
 // Alternatives writes kinds for a message, as in "pose or gnss".
 func Alternatives(list []Kind) string {
-	var text strings.Builder
+	names := make([]string, len(list))
 	for i, kind := range list {
-		switch {
-		case i == 0:
-		case i == len(list)-1:
-			text.WriteString(" or ")
-		default:
-			text.WriteString(", ")
-		}
-		text.WriteString(string(kind))
+		names[i] = string(kind)
 	}
-	return text.String()
+	return english.WordSeries(names, "or")
 }
 
 // unknownKind answers for a name that is not in the table.

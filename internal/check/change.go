@@ -37,10 +37,6 @@ func (c Change) Instruction() string {
 	return fmt.Sprintf("Replace %s:%d with", c.File, c.First)
 }
 
-func word(text string) params.Value { return params.Value{Type: params.String, String: text} }
-
-func flag(on bool) params.Value { return params.Value{Type: params.Bool, Bool: on} }
-
 // number rounds to a hundredth, since no finding knows more.
 func number(x float64) params.Value { return params.Number(math.Round(100*x)/100 + 0) }
 
@@ -48,7 +44,7 @@ func numbers(list ...float64) params.Value {
 	for i, x := range list {
 		list[i] = math.Round(1e4*x)/1e4 + 0 // + 0 turns -0 into 0
 	}
-	return params.Value{Type: params.DoubleArray, Doubles: list}
+	return params.Numbers(list...)
 }
 
 // change returns what gives a parameter a value, or nothing if the set-up would not load with it.

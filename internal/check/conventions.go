@@ -66,7 +66,7 @@ func (x *examination) bearingsAreDegrees(sensor int) bool {
 		return false
 	}
 	x.blame(sensor, Finding{Error, Degrees, fmt.Sprintf("The bearings of sensor %s are in degrees", x.name(sensor)),
-		fmt.Sprintf("%s of them are beyond 2π, and the widest is %.0f.", percent(beyond, len(all)), widest), "State their unit.", x.changeSensor(sensor, "angle_unit", word("deg"))})
+		fmt.Sprintf("%s of them are beyond 2π, and the widest is %.0f.", percent(beyond, len(all)), widest), "State their unit.", x.changeSensor(sensor, "angle_unit", params.Text("deg"))})
 	return true
 }
 
@@ -142,7 +142,7 @@ func (x *examination) reportConvention(sensor int, stated, best convention, pair
 	}
 	if evidence, needed := needs(func(c *convention) { c.angle = min(c.angle, 1) }, "in radians"); needed {
 		x.blame(sensor, Finding{Error, Degrees, fmt.Sprintf("The bearings of sensor %s are in radians, not degrees", name), evidence,
-			"State their unit.", x.changeSensor(sensor, "angle_unit", word("rad"))})
+			"State their unit.", x.changeSensor(sensor, "angle_unit", params.Text("rad"))})
 	}
 	return best
 }
@@ -157,7 +157,7 @@ func shareOfDistance(miss float64) string {
 func (x *examination) flippedBearings(sensor int, evidence, remedy string) {
 	x.blame(sensor, Finding{Error, Flipped, fmt.Sprintf("The bearings of sensor %s are flipped", x.name(sensor)),
 		evidence + " A landmark on the left must have a positive bearing, or a positive y.", remedy,
-		x.changeSensor(sensor, "clockwise", flag(!x.set.Setup.Sensors[sensor].Adapter.Clockwise))})
+		x.changeSensor(sensor, "clockwise", params.Truth(!x.set.Setup.Sensors[sensor].Adapter.Clockwise))})
 }
 
 // wrongLengthUnit reports the unit in which a sensor's ranges grow by about a factor, if there is such a unit.
@@ -166,7 +166,7 @@ func (x *examination) wrongLengthUnit(sensor int, factor float64, evidence strin
 		if math.Abs(math.Log10(unit.metres/x.metres(sensor)/factor)) < 0.2 {
 			typical := stats.MedianOf(x.record(sensor).sightings.kept, func(s seen) float64 { return s.Range })
 			x.blame(sensor, Finding{Error, LengthUnit, fmt.Sprintf("The ranges of sensor %s are in %s", x.name(sensor), unit.word),
-				fmt.Sprintf("A typical one reads as %.4g m. %s", typical, evidence), "State their unit.", x.changeSensor(sensor, "length_unit", word(unit.name))})
+				fmt.Sprintf("A typical one reads as %.4g m. %s", typical, evidence), "State their unit.", x.changeSensor(sensor, "length_unit", params.Text(unit.name))})
 			return true
 		}
 	}
@@ -187,7 +187,7 @@ func (x *examination) otherAxesFit(sensor int, asStated []float64) bool {
 		if x.broken[sensor] {
 			break
 		}
-		change := params.Change{Name: params.SensorParameter(x.name(sensor), other.parameter), Value: word(other.value)}
+		change := params.Change{Name: params.SensorParameter(x.name(sensor), other.parameter), Value: params.Text(other.value)}
 		pairs := x.reread(sensor, change)
 		after := stats.Median(convention{length: 1, angle: 1, side: 1}.misses(pairs, x.motion))
 		if before := stats.Median(asStated); after < before/3 {

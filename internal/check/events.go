@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"landmark_ekf/internal/params"
 	"landmark_ekf/internal/replay"
 	"landmark_ekf/localization"
 )
@@ -102,7 +103,7 @@ func (x *examination) examineSetAside(sensor int) {
 	imu, isIMU := x.set.Setup.Sensors[sensor].Model.(*localization.IMUConfig)
 	if r := &x.record(sensor).heading; isIMU && imu.AbsoluteYaw && r.far > r.compared/2 {
 		f.Title = fmt.Sprintf("The compass of sensor %s was set aside%s", x.name(sensor), times(len(aside)))
-		f.Remedy, f.Changes = "Calibrate it, away from motors and iron, or use only the gyro.", x.changeSensor(sensor, "absolute_yaw", flag(false))
+		f.Remedy, f.Changes = "Calibrate it, away from motors and iron, or use only the gyro.", x.changeSensor(sensor, "absolute_yaw", params.Truth(false))
 	}
 	f.Evidence = x.tell(aside)
 	x.blame(sensor, f)

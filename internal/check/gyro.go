@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"landmark_ekf/internal/params"
 	"landmark_ekf/internal/stats"
 )
 
@@ -36,9 +37,9 @@ func (x *examination) examineGyro(sensor int) {
 	scale := turn.median * x.given(sensor, "gyro_scale")
 	degrees, radians := inDegrees(scale), config.AngleUnit == "deg" && math.Abs(scale) < 2/degreesPerRadian
 	if degrees || radians {
-		f := Finding{Error, Degrees, fmt.Sprintf("The gyro of sensor %s is in degrees", name), evidence, "State its unit.", x.changeSensor(sensor, "angle_unit", word("deg"))}
+		f := Finding{Error, Degrees, fmt.Sprintf("The gyro of sensor %s is in degrees", name), evidence, "State its unit.", x.changeSensor(sensor, "angle_unit", params.Text("deg"))}
 		if scale /= degreesPerRadian; radians {
-			f.Title, f.Changes = fmt.Sprintf("The gyro of sensor %s is in radians, not degrees", name), x.changeSensor(sensor, "angle_unit", word("rad"))
+			f.Title, f.Changes = fmt.Sprintf("The gyro of sensor %s is in radians, not degrees", name), x.changeSensor(sensor, "angle_unit", params.Text("rad"))
 			scale *= degreesPerRadian * degreesPerRadian
 		}
 		x.blame(sensor, f)
@@ -53,10 +54,10 @@ func (x *examination) examineGyro(sensor int) {
 	switch {
 	case size < dead && math.Abs(turn.other) < dead*turn.reference:
 		x.blame(sensor, Finding{Error, BadSensor, fmt.Sprintf("The gyro of sensor %s does not see the robot turn", name), evidence,
-			"Check its driver and its mount, or turn it off.", x.changeSensor(sensor, "enabled", flag(false))})
+			"Check its driver and its mount, or turn it off.", x.changeSensor(sensor, "enabled", params.Truth(false))})
 	case scale < 0 && turn.other < 0:
 		x.blame(sensor, Finding{Error, Flipped, fmt.Sprintf("The gyro of sensor %s is flipped", name), evidence + " A turn to the left must be positive in both.",
-			"Reverse it, unless it is the odometry that has a left turn negative.", x.changeSensor(sensor, "clockwise", flag(!config.Clockwise))})
+			"Reverse it, unless it is the odometry that has a left turn negative.", x.changeSensor(sensor, "clockwise", params.Truth(!config.Clockwise))})
 	case !x.broken[sensor] && (size < slipping || size > 1/slipping):
 		f := Finding{Severity: Warning, Fault: WheelSlip, Title: fmt.Sprintf("The wheels of sensor %s slip in turns", x.name(x.odometry)), Evidence: evidence,
 			Remedy: "The node follows the gyro. On a skid-steered base this is normal; otherwise correct the driver's wheel separation."}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"landmark_ekf/internal/adapter"
+	"landmark_ekf/internal/params"
 	"landmark_ekf/internal/replay"
 	"landmark_ekf/localization"
 	"landmark_ekf/localization/kalman"
@@ -51,7 +52,7 @@ func (x *examination) examineHeading(sensor int) {
 	x.blame(sensor, Finding{Error, Flipped, fmt.Sprintf("The heading of sensor %s is flipped", x.name(sensor)),
 		fmt.Sprintf("While the odometry turns %.1f rad, the heading turns %.1f rad. A turn to the left must be positive in both.", turn.reference, turn.other),
 		"Reverse it, unless it is the odometry that has a left turn negative. A heading from north also needs a yaw_offset of 1.5708.",
-		x.changeSensor(sensor, "clockwise", flag(!x.set.Setup.Sensors[sensor].Adapter.Clockwise))})
+		x.changeSensor(sensor, "clockwise", params.Truth(!x.set.Setup.Sensors[sensor].Adapter.Clockwise))})
 }
 
 // examineHeadingOffset reports headings that the estimator refused, and that are all wrong by about the same angle.

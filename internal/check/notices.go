@@ -11,6 +11,7 @@ import (
 	"landmark_ekf/internal/adapter"
 	"landmark_ekf/internal/bag"
 	"landmark_ekf/internal/node"
+	"landmark_ekf/internal/params"
 	"landmark_ekf/internal/replay"
 )
 
@@ -60,7 +61,7 @@ func (x *examination) adapterFinding(n node.Notice) Finding {
 	if axes := aboutAxes.FindStringSubmatch(n.Text); axes != nil {
 		f.Fault, f.Title = OpticalAxes, fmt.Sprintf("Sensor %s has other axes than its set-up says", name)
 		f.Remedy = "The node found that out from the sightings, and must do so again at each start."
-		f.Changes = x.changeSensor(n.Sensor, "axes", word(cmp.Or(axes[1], "auto")))
+		f.Changes = x.changeSensor(n.Sensor, "axes", params.Text(cmp.Or(axes[1], "auto")))
 	} else if aboutDatum.MatchString(n.Text) {
 		f.Severity, f.Title = Note, fmt.Sprintf("Sensor %s has no datum", name)
 	}
@@ -110,7 +111,7 @@ func (x *examination) mountNotices(sensor int) {
 		x.changeSensor(sensor, "mount", numbers(0, 0, 0, 0, 0, 0))}
 	if aboutNoPlace.MatchString(assumed) {
 		f.Remedy = "That is right if its readings are relative to the base, and it can be told so. If not, name the sensor's own frame, or state its mount."
-		f.Changes = x.changeSensor(sensor, "frame", word(x.playback.Node.Frames().Base))
+		f.Changes = x.changeSensor(sensor, "frame", params.Text(x.playback.Node.Frames().Base))
 	} else if x.set.Setup.Sensors[sensor].Kind.Role() == adapter.RoleSightings {
 		f.Severity = Error
 	}
@@ -133,10 +134,10 @@ func (x *examination) edgeNotice(n node.Notice) {
 	case joined && moving.Parent != frames.Odom && moving.Parent != frames.Map:
 		x.add(Finding{Warning, BadTransform, fmt.Sprintf("The odometry frame is %s on /tf, not %s", moving.Parent, frames.Odom),
 			fmt.Sprintf("Nobody publishes the transform from %s to %s, so the robot cannot be looked up in the map.", frames.Odom, frames.Base),
-			"Name the frame as the base's driver does.", x.change("odom_frame", word(moving.Parent))})
+			"Name the frame as the base's driver does.", x.change("odom_frame", params.Text(moving.Parent))})
 	default:
 		x.add(Finding{Warning, BadTransform, fmt.Sprintf("Nobody publishes the transform from %s to %s", frames.Odom, frames.Base),
-			"The bag has /tf without it, so the robot cannot be looked up in the map.", "Have the base's driver publish it, or this node.", x.change("publish_odom_tf", flag(true))})
+			"The bag has /tf without it, so the robot cannot be looked up in the map.", "Have the base's driver publish it, or this node.", x.change("publish_odom_tf", params.Truth(true))})
 	}
 }
 
@@ -148,7 +149,7 @@ func (x *examination) topicFinding(n node.Notice) Finding {
 	sensor := x.set.Setup.Sensors[n.Sensor]
 	if source := x.playback.Sources[n.Sensor]; n.Code == replay.CodeTopicTaken && source != nil {
 		return Finding{Severity: Note, Fault: MissingTopic, Title: fmt.Sprintf("Sensor %s reads %s here, which a live node must be told", sensor.Name, source.Name),
-			Changes: x.changeSensor(n.Sensor, "topic", word(source.Name))}
+			Changes: x.changeSensor(n.Sensor, "topic", params.Text(source.Name))}
 	}
 	if f.Title = fmt.Sprintf("Sensor %s has no topic that it can read", sensor.Name); !sensor.Default || sensor.Kind.Role() != adapter.RoleInertial {
 		f.Severity = Error
@@ -157,7 +158,7 @@ func (x *examination) topicFinding(n node.Notice) Finding {
 	if i := slices.IndexFunc(topics, func(t *bag.Topic) bool {
 		return t.Count > 0 && !slices.Contains(x.playback.Sources, t) && adapter.Guessable(sensor.Kind, sensor.Adapter, t.Type)
 	}); i >= 0 {
-		f.Changes = x.changeSensor(n.Sensor, "topic", word(topics[i].Name))
+		f.Changes = x.changeSensor(n.Sensor, "topic", params.Text(topics[i].Name))
 	}
 	return f
 }

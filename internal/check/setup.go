@@ -38,7 +38,7 @@ func (q *inquiry) sensorList() {
 		source := fmt.Sprint(s.Kind, topic, s.Adapter.OnlyFrame, s.Adapter.IDPrefix, s.Adapter.Fields, s.Adapter.Use)
 		if first, taken := readers[source]; taken {
 			q.add(Finding{Error, BadParameters, fmt.Sprintf("Sensors %s and %s both read %s", q.name(first), s.Name, topic),
-				"Each message would count twice, so the covariance would be too small.", "Turn one of them off.", q.changeSensor(first, "enabled", flag(false))})
+				"Each message would count twice, so the covariance would be too small.", "Turn one of them off.", q.changeSensor(first, "enabled", params.Truth(false))})
 		}
 		readers[source] = i
 	}

@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/dustin/go-humanize/english"
 )
 
 // Limits are those of one field. The zero value allows everything.
@@ -65,7 +67,7 @@ func (l Limits) RangeText() string {
 }
 
 // ChoicesText words the choices, as in "ekf or ukf".
-func (l Limits) ChoicesText() string { return orList(l.Choices) }
+func (l Limits) ChoicesText() string { return english.WordSeries(l.Choices, "or") }
 
 // LengthsText words the lengths, as in "3 or 6".
 func (l Limits) LengthsText() string {
@@ -73,7 +75,7 @@ func (l Limits) LengthsText() string {
 	for _, length := range l.Lengths {
 		words = append(words, strconv.Itoa(length))
 	}
-	return orList(words)
+	return english.WordSeries(words, "or")
 }
 
 // Allowed words all the limits. It is empty where there are none.
@@ -89,11 +91,4 @@ func (l Limits) Allowed() string {
 		parts = append(parts, l.RangeText())
 	}
 	return strings.Join(parts, ", ")
-}
-
-func orList(words []string) string {
-	if last := len(words) - 1; last > 0 {
-		return strings.Join(words[:last], ", ") + " or " + words[last]
-	}
-	return strings.Join(words, "")
 }
