@@ -229,16 +229,16 @@ func (s *Supervisor) MapChanged() {
 	for f := range s.Filters {
 		f.ForgetLandmarks()
 	}
+	if s.anywhere == nil {
+		s.beginDoubt(s.leader())
+	}
+	s.anywhere.sources = s.anywhere.sources[:0]
 	if s.lost {
 		s.dropHypotheses()
 	}
 	for _, h := range s.hypotheses {
 		h.sources, h.confirmed = h.sources[:0], false
 	}
-	if s.anywhere == nil {
-		s.beginDoubt(s.leader())
-	}
-	s.anywhere.sources = s.anywhere.sources[:0]
 	s.questionPose()
 }
 
