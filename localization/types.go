@@ -70,6 +70,8 @@ type (
 	Sighting = sensor.Sighting
 	// Mount is the place of a levelled sensor frame in the base frame.
 	Mount = sensor.Mount
+	// Attitude is how a tag is placed, as its sighting shows.
+	Attitude = sensor.Attitude
 	// RangeKind says whether a range includes the landmark's height.
 	RangeKind = sensor.RangeKind
 	// PoseFix is an absolute pose of the base in the map.
@@ -137,6 +139,13 @@ const (
 	PoseLost       = reading.PoseLost
 	SetAside       = reading.SetAside
 	TakenBack      = reading.TakenBack
+)
+
+// The attitudes of a tag.
+const (
+	NoAttitude = sensor.NoAttitude
+	Upright    = sensor.Upright
+	Flat       = sensor.Flat
 )
 
 // The kinds of range.

@@ -17,6 +17,9 @@ type Landmark struct {
 	X, Y  float64 // m, in the map
 	Z     float64 // m above the map plane
 	Sigma float64 // m: the survey's error on each axis; 0 is unknown
+	// Yaw is in rad. For a tag on a wall it is the direction that the tag faces; on the floor or the ceiling, that of its x axis.
+	Yaw    float64
+	HasYaw bool
 }
 
 // Map is an immutable set of landmarks. It is safe for concurrent use.
@@ -45,7 +48,7 @@ func NewMap(landmarks []Landmark) (*Map, error) {
 		if _, taken := m.byID[landmark.ID]; taken {
 			return nil, fmt.Errorf("landmark id %q appears twice", landmark.ID)
 		}
-		if !num.Within(reading.MaxCoordinate, landmark.X, landmark.Y, landmark.Z, landmark.Sigma) {
+		if !num.Within(reading.MaxCoordinate, landmark.X, landmark.Y, landmark.Z, landmark.Sigma, landmark.Yaw) {
 			return nil, fmt.Errorf("landmark %q must lie within %g m of the origin", landmark.ID, reading.MaxCoordinate)
 		}
 		m.byID[landmark.ID] = i

@@ -13,6 +13,8 @@ const MaxSightings = 4096
 type Mount struct {
 	geometry.Pose
 	Z float64 // m above the map plane
+	// Unstated marks a mount that nothing gave, so that its place and its yaw are only a guess.
+	Unstated bool
 }
 
 // RangeKind says whether a range includes the landmark's height above the sensor.
@@ -31,7 +33,22 @@ type Sighting struct {
 	HasRange, HasBearing     bool
 	Range, RangeVariance     float64 // m
 	Bearing, BearingVariance float64 // rad, counter-clockwise from the mount's x axis
+	// Height is how far above the sensor the landmark was seen, in m. It is 0 from a sensor that sees only the plane.
+	Height float64
+	// Yaw is a tag's direction as the map defines it, in rad from the mount's x axis. Attitude says which direction that is.
+	Yaw      float64
+	Attitude Attitude
 }
+
+// Attitude is how a tag is placed, as its sighting shows.
+type Attitude uint8
+
+// The attitudes.
+const (
+	NoAttitude Attitude = iota // the sighting has no orientation
+	Upright                    // on a wall: its yaw is the way that it faces, which a camera measures poorly and sometimes mirrors
+	Flat                       // on the floor or the ceiling: its yaw is that of its x axis
+)
 
 // Sightings are the landmarks seen at one instant from one mount.
 type Sightings struct {
@@ -54,7 +71,7 @@ func (r *Sightings) Valid() bool {
 
 // Valid reports whether the sighting has a range or a bearing, and only numbers that a sensor can report.
 func (s *Sighting) Valid() bool {
-	return (s.HasRange || s.HasBearing) &&
+	return (s.HasRange || s.HasBearing) && num.Within(reading.MaxRange, s.Height, s.Yaw) &&
 		(!s.HasRange || s.Range > 0 && s.Range <= reading.MaxRange && reading.ValidVariances(s.RangeVariance)) &&
 		(!s.HasBearing || num.Within(1e3, s.Bearing) && reading.ValidVariances(s.BearingVariance))
 }
