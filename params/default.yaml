@@ -240,7 +240,7 @@ ekf_node:
           # Field with the angle above the sensor's plane.
           # elevation: ""
 
-          # Field that has the landmark's x, y and z in the sensor's frame.
+          # Field that has the landmark's x, y and z in the sensor's frame, or a tag's whole pose or transform.
           # position: ""
 
           # Field with the landmark's x in the sensor's frame.

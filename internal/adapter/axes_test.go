@@ -189,6 +189,6 @@ func TestAMountParameterServesBothAxes(t *testing.T) {
 func TestPositionsWithoutIDsHaveTheAxesOfTheirFrame(t *testing.T) {
 	r := newRig(t, newEnvironment(), adapter.Landmarks, "geometry_msgs/PoseArray")
 	r.fix("lidar", tf.Identity)
-	r.expect(header("lidar").with(values{"poses[0].position": tf.Vector{X: 1, Z: 4}}), planar(localization.Mount{}, seen("", 1, 0)))
+	r.expect(header("lidar").with(values{"poses[0].position": tf.Vector{X: 1, Z: 4}}), planar(localization.Mount{}, raised(seen("", 1, 0), 4)))
 	r.heard("")
 }

@@ -20,6 +20,7 @@ type detection struct {
 	stamp                    int64
 	seconds                  float64 // the stamp, where it is a plain number
 	position                 msgs.Vector3
+	orientation              msgs.Quaternion
 	rng, bearing, elevation  float64
 	rangeSigma, bearingSigma float64
 	score                    float64
@@ -35,6 +36,7 @@ func (d *detection) fillFrom(outer *detection) {
 	fill(&d.position.X, outer.position.X)
 	fill(&d.position.Y, outer.position.Y)
 	fill(&d.position.Z, outer.position.Z)
+	fill(&d.orientation, outer.orientation)
 	fill(&d.rng, outer.rng)
 	fill(&d.bearing, outer.bearing)
 	fill(&d.elevation, outer.elevation)
@@ -45,7 +47,7 @@ func (d *detection) fillFrom(outer *detection) {
 	}
 }
 
-func fill[T string | int64 | float64](v *T, outer T) {
+func fill[T comparable](v *T, outer T) {
 	var zero T
 	if *v == zero {
 		*v = outer
@@ -172,7 +174,13 @@ func (ds *detections) bindNamed(scopes []scope, parameter, names string, bind fu
 }
 
 func bindPosition(b *msgs.Binder, path string, d *detection) {
-	b = b.At(path)
+	if b = b.At(path); b.Has("position") && b.Has("orientation") { // a whole pose
+		d.orientation.Bind(b.At("orientation"))
+		b = b.At("position")
+	} else if b.Has("translation") && b.Has("rotation") {
+		d.orientation.Bind(b.At("rotation"))
+		b = b.At("translation")
+	}
 	b.Float("x", &d.position.X)
 	b.Float("y", &d.position.Y)
 	if b.Has("z") {

@@ -60,7 +60,8 @@ func (g *gnss) convert(emit Emit) error {
 	case !usable(east, hugePositionVariance) || !usable(north, hugePositionVariance):
 		return ErrAbsent
 	}
-	mount, err := g.bodyMount(g.frameOr(fix.Header.Frame), g.Stamp(), nil)
+	frame := g.frameOr(fix.Header.Frame)
+	mount, err := g.bodyMount(frame, g.Stamp(), nil)
 	if err != nil {
 		return err
 	}
@@ -76,7 +77,7 @@ func (g *gnss) convert(emit Emit) error {
 	g.reading = localization.PositionFix{
 		X: x, Y: y,
 		Covariance: turned([2][2]float64{{east, cross}, {cross, north}}, -g.datum.yaw),
-		Antenna:    localization.Mount{Pose: localization.Pose{X: antenna.X, Y: antenna.Y}, Z: antenna.Z},
+		Antenna:    localization.Mount{Pose: localization.Pose{X: antenna.X, Y: antenna.Y}, Z: antenna.Z, Unstated: mount.isGuess(frame)},
 	}
 	emit(g.Stamp(), &g.reading)
 	return nil

@@ -17,6 +17,11 @@ func seen(id string, distance, bearing float64) localization.Sighting {
 	return localization.Sighting{ID: id, HasRange: true, HasBearing: true, Range: distance, Bearing: bearing}
 }
 
+func raised(s localization.Sighting, height float64) localization.Sighting {
+	s.Height = height
+	return s
+}
+
 func planar(mount localization.Mount, list ...localization.Sighting) *localization.Sightings {
 	return &localization.Sightings{Mount: mount, Range: localization.RangePlanar, List: list}
 }
@@ -50,7 +55,7 @@ func transform(i int, parent, child string, at tf.Vector) values {
 
 func TestARaisedTagThroughATiltedCamera(t *testing.T) {
 	tag := tf.Vector{X: 0.2 + 3*math.Cos(0.8), Y: 3 * math.Sin(0.8), Z: 2.5}
-	want := planar(localization.Mount{Pose: localization.Pose{X: 0.2, Yaw: 0.5}, Z: 0.4}, seen("7", 3, 0.3))
+	want := planar(localization.Mount{Pose: localization.Pose{X: 0.2, Yaw: 0.5}, Z: 0.4}, raised(seen("7", 3, 0.3), 2.1))
 	for name, message := range detectors {
 		for _, body := range []tf.Transform{place(0.2, 0, 0.4, 0, 0, 0.5), place(0.2, 0, 0.4, 0.1, -0.6, 0.5), place(0.2, 0, 0.4, math.Pi, 0.3, 0.5)} {
 			optical := body.Compose(bodyFromOptical)
@@ -98,7 +103,7 @@ func TestARampIsTakenFromOdometry(t *testing.T) {
 	r.fix("mast", place(0, 0, 1, 0, 0, 0))
 	odomFromMast := odomFromBase.Compose(place(0, 0, 1, 0, 0, 0))
 	r.expect(header("mast").with(values{"poses[0].position": odomFromMast.Inverse().Apply(tf.Vector{X: 9, Z: 5})}),
-		planar(localization.Mount{Pose: localization.Pose{X: -math.Sin(0.2)}, Z: 1 + math.Cos(0.2)}, seen("", 5+math.Sin(0.2), 0)))
+		planar(localization.Mount{Pose: localization.Pose{X: -math.Sin(0.2)}, Z: 1 + math.Cos(0.2)}, raised(seen("", 5+math.Sin(0.2), 0), 4-math.Cos(0.2))))
 }
 
 func TestRangeAndBearing(t *testing.T) {

@@ -3,6 +3,7 @@ package adapter
 import (
 	"cmp"
 	"math"
+	"path"
 	"time"
 
 	"landmark_ekf/internal/tf"
@@ -25,6 +26,14 @@ const (
 type placed struct {
 	tf.Transform
 	origin origin
+}
+
+// isGuess reports whether nothing gave the mount of a frame. The usual names of the robot's body (REP 105) say where it is.
+func (p *placed) isGuess(frame string) bool {
+	if p == &onBase {
+		return frame == ""
+	}
+	return p.origin == byAssumption && path.Base(frame) != "base_link" && path.Base(frame) != "base_footprint"
 }
 
 // mounts is what an adapter remembers of where its sensor sits.

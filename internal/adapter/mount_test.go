@@ -13,6 +13,8 @@ const rangeBearing = "mrpt_msgs/ObservationRangeBearing"
 
 var sighted = header("laser").with(values{"sensed_data[0].id": 7, "sensed_data[0].range": 2, "sensed_data[0].yaw": 0.5})
 
+var sightedFromNowhere = &localization.Sightings{Mount: unstated, List: []localization.Sighting{seen("7", 2, 0.5)}}
+
 func sightedFrom(x, z, yaw float64) *localization.Sightings {
 	return &localization.Sightings{
 		Mount: localization.Mount{Pose: localization.Pose{X: x, Yaw: yaw}, Z: z},
@@ -42,8 +44,8 @@ func TestAMissingMountIsAwaitedThenAssumed(t *testing.T) {
 		t.Errorf("awaits %q", r.Frame())
 	}
 	r.AssumeOnBase()
-	r.expect(sighted, sightedFrom(0, 0, 0))
-	r.expect(sighted, sightedFrom(0, 0, 0))
+	r.expect(sighted, sightedFromNowhere)
+	r.expect(sighted, sightedFromNowhere)
 	r.heard(`TF does not join "laser" to "base"`)
 	r.fix("laser", place(2, 0, 0, 0, 0, 0))
 	r.expect(sighted, sightedFrom(2, 0, 0))
@@ -77,7 +79,7 @@ func TestFramesFixedToTheWorld(t *testing.T) {
 		t.Fatal(err)
 	}
 	r := newRig(t, env, adapter.Landmarks, rangeBearing)
-	r.expect(sighted.with(header("odom")), sightedFrom(0, 0, 0))
+	r.expect(sighted.with(header("odom")), sightedFromNowhere)
 	r.heard("not on the robot")
 
 	r = newRig(t, env, adapter.Landmarks, "geometry_msgs/PoseArray")

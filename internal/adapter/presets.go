@@ -14,7 +14,7 @@ type Fields struct {
 	Range        string `param:"range" help:"Field with the distance."`
 	Bearing      string `param:"bearing" help:"Field with the angle to the left of the sensor's axis."`
 	Elevation    string `param:"elevation" help:"Field with the angle above the sensor's plane."`
-	Position     string `param:"position" help:"Field that has the landmark's x, y and z in the sensor's frame."`
+	Position     string `param:"position" help:"Field that has the landmark's x, y and z in the sensor's frame, or a tag's whole pose or transform."`
 	X            string `param:"x" help:"Field with the landmark's x in the sensor's frame."`
 	Y            string `param:"y" help:"Field with the landmark's y in the sensor's frame."`
 	Z            string `param:"z" help:"Field with the landmark's z in the sensor's frame."`
@@ -39,7 +39,7 @@ type preset struct {
 
 const tfMessage = "tf2_msgs/TFMessage"
 
-var tagFrames = Fields{List: "transforms", ID: "child_frame_id", Position: "transform.translation"}
+var tagFrames = Fields{List: "transforms", ID: "child_frame_id", Position: "transform"}
 
 var presets = []preset{
 	{name: "mrpt_msgs/ObservationRangeBearing", pitchDown: true, fields: Fields{
@@ -50,17 +50,19 @@ var presets = []preset{
 	{name: "mrpt_msgs/ObservationRangeBeacon", fields: Fields{
 		List: "sensed_data", ID: "id", Range: "range", RangeSigma: "sensor_std_range", Mount: "sensor_pose_on_robot",
 	}},
-	{name: "aruco_opencv_msgs/ArucoDetection", camera: true, fields: Fields{List: "markers", ID: "marker_id", Position: "pose.position"}},
+	{name: "aruco_opencv_msgs/ArucoDetection", camera: true, fields: Fields{List: "markers", ID: "marker_id", Position: "pose"}},
+	{name: "ros2_aruco_interfaces/ArucoMarkers", camera: true, fields: Fields{ID: "marker_ids", Position: "poses"}},
+	{name: "fiducial_msgs/FiducialTransformArray", camera: true, fields: Fields{List: "transforms", ID: "fiducial_id", Position: "transform"}},
 	{name: "apriltag_ros/AprilTagDetectionArray", camera: true, fields: Fields{
-		List: "detections", ID: "id[0]", Position: "pose.pose.pose.position", Frame: "pose.header.frame_id|header.frame_id",
+		List: "detections", ID: "id[0]", Position: "pose.pose.pose", Frame: "pose.header.frame_id|header.frame_id",
 	}},
 	{name: "cartographer_ros_msgs/LandmarkList", tracked: true, fields: Fields{
-		List: "landmarks", ID: "id", Position: "tracking_from_landmark_transform.position",
+		List: "landmarks", ID: "id", Position: "tracking_from_landmark_transform",
 	}},
 	// Before Galactic, a hypothesis held its id and score itself.
 	{name: "vision_msgs/Detection3DArray", fields: Fields{
 		List: "detections", Hypotheses: "results", Score: "hypothesis.score|score", ID: "hypothesis.class_id|id",
-		Position: "pose.pose.position|bbox.center.position", Covariance: "pose.covariance",
+		Position: "pose.pose|bbox.center.position", Covariance: "pose.covariance",
 	}},
 	{name: "geometry_msgs/PoseArray", fields: Fields{List: "poses", Position: "position"}},
 	{name: tfMessage, camera: true, fields: tagFrames},

@@ -48,6 +48,7 @@ func (l *landmarks) setView(g *group, frame string) (err error) {
 		*last = lastView{positions, *place, l.viewFrom(place, positions, stamp)}
 	}
 	*v = l.lastView.view
+	v.mount.Unstated = place.isGuess(frame)
 	return nil
 }
 
@@ -95,9 +96,14 @@ func (l *landmarks) fromPosition(s *localization.Sighting, d *detection, v *view
 	unit := l.config.metres()
 	p := v.levelFromData.Apply(tf.Vector(d.position).Scale(unit))
 	distance := math.Sqrt(p.X*p.X + p.Y*p.Y)
-	if distance < minRange || d.position == (msgs.Vector3{}) {
+	if p.Norm() < minRange || d.position == (msgs.Vector3{}) {
 		return ErrNoRange
 	}
+	if distance < minRange { // straight under or over the sensor, where any bearing will do
+		p.X, p.Y, distance = minRange, 0, minRange
+	}
+	s.Height = p.Z
+	l.setYaw(s, d, v, p)
 	s.HasRange, s.HasBearing, s.Range, s.Bearing = true, true, distance, math.Atan2(p.Y, p.X)*l.config.leftward()
 	s.RangeVariance, s.BearingVariance = signedSquare(d.rangeSigma*unit), signedSquare(d.bearingSigma*l.config.radians())
 	if d.xx != 0 {
@@ -145,7 +151,7 @@ func (l *landmarks) fromAngles(s *localization.Sighting, d *detection, v *view, 
 	sinElevation, cosElevation := math.Sincos(elevation)
 	direction := v.levelFromData.Rotation.Apply(tf.Vector{X: cosElevation * cosBearing, Y: cosElevation * sinBearing, Z: sinElevation})
 	if s.Bearing = math.Atan2(direction.Y, direction.X); flatten {
-		s.Range *= math.Hypot(direction.X, direction.Y)
+		s.Range, s.Height = s.Range*math.Hypot(direction.X, direction.Y), s.Range*direction.Z
 	}
 	return nil
 }

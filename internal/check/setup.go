@@ -3,6 +3,7 @@ package check
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"landmark_ekf/internal/adapter"
 	"landmark_ekf/internal/mapfile"
@@ -20,7 +21,11 @@ func Setup(set *params.Set) []Finding {
 
 func (q *inquiry) setup() {
 	for _, warning := range q.set.Warnings {
-		q.add(Finding{Severity: Warning, Fault: BadParameters, Title: "A parameter may not do what was meant", Evidence: warning})
+		f := Finding{Severity: Warning, Fault: BadParameters, Title: "A parameter may not do what was meant", Evidence: warning}
+		if slices.Contains(q.set.MapWarnings, warning) {
+			f.Fault, f.Title = BadMap, "A part of the map is not used"
+		}
+		q.add(f)
 	}
 	q.sensorList()
 	if known := q.set.Setup.Estimator.Map; known != nil {
@@ -99,9 +104,11 @@ func (q *inquiry) layout(landmarks []localization.Landmark) {
 		leastSpacing, greatestSpacing = 0.01, 300 // m
 		stray                         = 25        // times the map's radius
 	)
-	if len(landmarks) == 1 {
+	if len(landmarks) == 1 && landmarks[0].HasYaw {
+		return
+	} else if len(landmarks) == 1 {
 		q.add(Finding{Severity: Warning, Fault: FewLandmarks, Title: "The map has only one landmark",
-			Evidence: "The robot could be anywhere on a circle about it, so its pose drifts round that circle.", Remedy: "Add landmarks to " + q.mapPath() + "."})
+			Evidence: "The robot could be anywhere on a circle about it, so its pose drifts round that circle.", Remedy: "Add landmarks to " + q.mapPath() + ", or the yaw of a tag."})
 		return
 	}
 	x, y, radius := spreadOf(landmarks)

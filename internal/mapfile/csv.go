@@ -20,20 +20,25 @@ func (l *landmarkList) readCSV(r io.Reader) error {
 	if err != nil {
 		return err
 	}
+	l.yawFault = rows.Fault(fieldYaw)
 	for rows.Next() {
 		if id := rows.Text(fieldID); isSummary(id) {
 			return rows.Errorf("the row %s looks like a spreadsheet's summary, not a landmark; remove it, or write its id as %s%s", id, textMark, id)
 		}
-		var numbers [fieldCount]float64
-		for field := fieldX; field < fieldCount; field++ {
+		var v values
+		for field := fieldX; field < fieldYaw; field++ {
 			if columns[field].Optional && rows.Text(field) == "" {
 				continue
 			}
-			if numbers[field], err = rows.Number(field); err != nil {
+			if v.numbers[field], err = rows.Number(field); err != nil {
 				return err
 			}
 		}
-		if err := l.add(rows.Line(), strings.TrimPrefix(rows.Text(fieldID), textMark), numbers); err != nil {
+		if l.yawFault == nil && rows.Text(fieldYaw) != "" {
+			yaw, err := rows.Number(fieldYaw)
+			l.setYaw(&v, rows.Line(), yaw, err)
+		}
+		if err := l.add(rows.Line(), strings.TrimPrefix(rows.Text(fieldID), textMark), v); err != nil {
 			return err
 		}
 	}
@@ -60,16 +65,20 @@ func asText(id string) string {
 	return id
 }
 
-// WriteCSV writes a map as CSV. The columns z and sigma are there if some landmark needs them.
+// WriteCSV writes a map as CSV. The columns z, sigma and yaw are there if some landmark needs them.
 func WriteCSV(w io.Writer, landmarks []localization.Landmark) error {
-	out, count := csv.NewWriter(w), writtenFields(landmarks)
+	written := writtenFields(landmarks)
 	var header []string
-	for _, column := range columns[:count] {
-		header = append(header, column.Name)
+	for _, field := range written {
+		header = append(header, columns[field].Name)
 	}
 	rows := [][]string{header}
 	for _, landmark := range landmarks {
-		rows = append(rows, cells(asText(landmark.ID), landmark)[:count])
+		row := []string{asText(landmark.ID)}
+		for _, field := range written[1:] {
+			row = append(row, cell(landmark, field))
+		}
+		rows = append(rows, row)
 	}
-	return out.WriteAll(rows)
+	return csv.NewWriter(w).WriteAll(rows)
 }

@@ -72,7 +72,7 @@ func (e Editor) Scale(factor float64) []lineedit.Edit {
 		}
 		var edits yamlEdits
 		for _, entry := range entries {
-			for field, value := range entry {
+			for field, value := range entry[:fieldCount] {
 				if value == nil || columns[field].Unit != "m" {
 					continue
 				}
@@ -160,8 +160,9 @@ func (e Editor) placeInYAML(landmarks []localization.Landmark) []lineedit.Edit {
 		}
 		lists, _ := (&landmarkList{}).fieldsOf(holder)
 		values := map[int]string{fieldID: yamlID(l.ID), fieldX: metres(l.X), fieldY: metres(l.Y)}
-		for field, list := range lists {
-			if list != nil {
+		values[fieldYaw] = "null"
+		for field, list := range lists[:fieldCount] {
+			if list != nil && list.Kind == yaml.SequenceNode {
 				edits.add(yamlfile.Append(e.Text, list, cmp.Or(values[field], "0.0")))
 			}
 		}

@@ -5,6 +5,7 @@
 package mapfile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -46,6 +47,7 @@ const (
 	fieldY
 	fieldZ
 	fieldSigma
+	fieldYaw
 	fieldCount
 )
 
@@ -55,6 +57,7 @@ var columns = [fieldCount]table.Column{
 	{Name: "y", Aliases: []string{"northing"}, Unit: "m"},
 	{Name: "z", Aliases: []string{"height"}, Unit: "m", Optional: true},
 	{Name: "sigma", Unit: "m", Optional: true},
+	{Name: "yaw", Unit: "rad", Optional: true, Dispensable: true},
 }
 
 // IsYAML reports whether a map of this name is YAML. JSON is read as YAML, and any other name is CSV.
@@ -63,16 +66,26 @@ func IsYAML(path string) bool {
 	return extension == ".yaml" || extension == ".yml" || extension == ".json"
 }
 
-// Read reads the map at path.
+// Read is Load for a caller that has no use for warnings.
 func Read(path string) (*localization.Map, error) {
+	landmarks, _, err := Load(path)
+	return landmarks, err
+}
+
+// Load reads the map at path. Its warnings name what the file has that is not used.
+func Load(path string) (_ *localization.Map, warnings []string, _ error) {
 	list, err := readList(path)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
+	}
+	if list.yawFault != nil {
+		warnings = append(warnings, fmt.Sprintf("%v. No yaw of the map is used", list.yawFault))
 	}
 	if IsYAML(path) && len(list.landmarks) > MaxLandmarks/10 {
 		runtime.GC() // so that the map takes the room of the parser's nodes, which may be most of 1 GB
 	}
-	return localization.NewMap(list.landmarks)
+	landmarks, err := localization.NewMap(list.landmarks)
+	return landmarks, warnings, err
 }
 
 // Where returns the place of a landmark in the map at path, as in "map.csv:7", or else the path. It reads the file again.
@@ -110,6 +123,11 @@ func parse(r io.Reader, path string) (*landmarkList, error) {
 	if len(list.landmarks) == 0 {
 		return nil, fmt.Errorf("%s: the map has no landmarks", path)
 	}
+	if list.yawFault != nil {
+		for i := range list.landmarks {
+			list.landmarks[i].Yaw, list.landmarks[i].HasYaw = 0, false
+		}
+	}
 	return list, nil
 }
 
@@ -118,14 +136,34 @@ type landmarkList struct {
 	path      string
 	landmarks []localization.Landmark
 	lines     map[string]int // where each id stands
+	// yawFault is the first reason to distrust the yaws. It is no error, as a map may have a column of that name for another use.
+	yawFault error
+}
+
+// values are a landmark's numbers, by field, in metres and radians.
+type values struct {
+	numbers [fieldCount]float64
+	hasYaw  bool
+}
+
+// setYaw takes what reading a yaw gave.
+func (l *landmarkList) setYaw(v *values, line int, yaw float64, err error) {
+	const mostYaw = 2*math.Pi + 0.02 // a whole turn, rounded up
+	if err == nil && math.Abs(yaw) > mostYaw {
+		err = l.errorf(line, "yaw is more than a whole turn; give it in radians, or name it yaw (deg)")
+	}
+	if err == nil {
+		v.numbers[fieldYaw], v.hasYaw = yaw, true
+	}
+	l.yawFault = cmp.Or(l.yawFault, err)
 }
 
 func (l *landmarkList) errorf(line int, format string, args ...any) error {
 	return fmt.Errorf("%s:%d: %s", l.path, line, fmt.Sprintf(format, args...))
 }
 
-func (l *landmarkList) add(line int, written string, numbers [fieldCount]float64) error {
-	id := ID(written)
+func (l *landmarkList) add(line int, written string, v values) error {
+	id, numbers := ID(written), v.numbers
 	first, taken := l.lines[id]
 	switch {
 	case len(l.landmarks) == MaxLandmarks:
@@ -150,28 +188,32 @@ func (l *landmarkList) add(line int, written string, numbers [fieldCount]float64
 	}
 	id = strings.Clone(id) // not the whole row
 	l.lines[id] = line
-	l.landmarks = append(l.landmarks, localization.Landmark{ID: id, X: numbers[fieldX], Y: numbers[fieldY], Z: numbers[fieldZ], Sigma: numbers[fieldSigma]})
+	l.landmarks = append(l.landmarks, localization.Landmark{
+		ID: id, X: numbers[fieldX], Y: numbers[fieldY], Z: numbers[fieldZ], Sigma: numbers[fieldSigma], Yaw: numbers[fieldYaw], HasYaw: v.hasYaw,
+	})
 	return nil
 }
 
-// writtenFields counts the columns that these landmarks need.
-func writtenFields(landmarks []localization.Landmark) int {
-	count := fieldZ
-	for _, landmark := range landmarks {
-		if landmark.Sigma != 0 {
-			return fieldCount
-		} else if landmark.Z != 0 {
-			count = fieldSigma
+// writtenFields lists the columns that these landmarks need.
+func writtenFields(landmarks []localization.Landmark) []int {
+	var z, sigma, yaw bool
+	for _, l := range landmarks {
+		z, sigma, yaw = z || l.Z != 0, sigma || l.Sigma != 0, yaw || l.HasYaw
+	}
+	var written []int
+	for field, needed := range [...]bool{true, true, true, z || sigma, sigma, yaw} {
+		if needed {
+			written = append(written, field)
 		}
 	}
-	return count
+	return written
 }
 
-// cells spells a landmark's fields.
-func cells(id string, landmark localization.Landmark) []string {
-	row := []string{id}
-	for _, metres := range [...]float64{landmark.X, landmark.Y, landmark.Z, landmark.Sigma} {
-		row = append(row, strconv.FormatFloat(math.Round(metres*1e6)/1e6+0, 'f', -1, 64)) // + 0 turns -0 into 0
+// cell spells a number of a landmark. It is empty for a yaw that the landmark has not got.
+func cell(l localization.Landmark, field int) string {
+	if field == fieldYaw && !l.HasYaw {
+		return ""
 	}
-	return row
+	number := [...]float64{fieldX: l.X, l.Y, l.Z, l.Sigma, l.Yaw}[field]
+	return strconv.FormatFloat(math.Round(number*1e6)/1e6+0, 'f', -1, 64) // + 0 turns -0 into 0
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"strings"
 	"testing"
@@ -70,6 +71,43 @@ func TestFaultsNameTheirLineAndCause(t *testing.T) {
 	}
 }
 
+func TestYawInEveryForm(t *testing.T) {
+	want := []localization.Landmark{{ID: "1", Yaw: -math.Pi / 2, HasYaw: true}, {ID: "2", HasYaw: true}, {ID: "3"}}
+	for _, s := range []sample{
+		{"m.csv", "id,x,y,yaw\n1,0,0,-1.5707963\n2,0,0,0\n3,0,0,\n"},
+		{"m.csv", "ID;Yaw [°];X;Y\n1;-90,0;0;0\n2;0;0;0\n3;;0;0\n"},
+		{"m.yaml", "- {id: 1, x: 0, y: 0, Yaw (deg): -90}\n- {id: 2, x: 0, y: 0, yaw: 0}\n- {id: 3, x: 0, y: 0, yaw_sigma: 1}\n"},
+		{"m.json", `{"id": [1, 2, 3], "x": [0, 0, 0], "y": [0, 0, 0], "yaw_deg": [-90, 0, null]}`},
+	} {
+		got, err := parse(strings.NewReader(s.text), s.name)
+		if err != nil || got.yawFault != nil {
+			t.Errorf("%q: %v, %+v", s.text, err, got)
+		} else if diff := cmp.Diff(want, got.landmarks, cmpopts.EquateApprox(0, 1e-6)); diff != "" {
+			t.Errorf("%q: %s", s.text, diff)
+		}
+	}
+}
+
+func TestAnUnreadableYawIsNamedAndNotUsed(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for s, want := range map[sample]string{
+		{"m.csv", "id,x,y,yaw\n1,0,0,1\n2,0,0,north\n"}:                                `m.csv:3: yaw is "north"`,
+		{"m.csv", "id,x,y,yaw\n1,0,0,1\n2,0,0,90\n"}:                                   "m.csv:3: yaw is more than a whole turn; give it in radians, or name it yaw (deg)",
+		{"m.csv", "id,x,y,yaw (gon)\n1,0,0,1\n"}:                                       `m.csv: line 1: the unit of column "yaw (gon)"`,
+		{"m.csv", "id,x,y,yaw,yaw_deg\n1,0,0,1,57\n"}:                                  "two columns are named yaw",
+		{"m.yaml", "- {id: 1, x: 0, y: 0, yaw: 1}\n- {id: 2, x: 0, y: 0, yaw: [1]}\n"}: "m.yaml:2: yaw is a list",
+		{"m.yaml", "{id: [1], x: [0], y: [0], yaw: 1}"}:                                "m.yaml:1: yaw is not a list",
+	} {
+		if err := os.WriteFile(s.name, []byte(s.text), 0o644); err != nil {
+			t.Fatal(err)
+		}
+		got, warnings, err := Load(s.name)
+		if err != nil || got.Landmarks()[0] != (localization.Landmark{ID: "1"}) || !strings.Contains(strings.Join(warnings, ""), want) {
+			t.Errorf("%q: got %v and %q, want %q", s.text, err, warnings, want)
+		}
+	}
+}
+
 func TestWhereNamesALandmarksLine(t *testing.T) {
 	t.Chdir(t.TempDir())
 	if err := os.WriteFile("m.csv", []byte("id,x,y\n\n07,0,0\n"), 0o644); err != nil {
@@ -114,7 +152,7 @@ func roundTrip(t *testing.T, landmarks []localization.Landmark) {
 func TestWrittenMapsReadBack(t *testing.T) {
 	var landmarks []localization.Landmark
 	for i, id := range []string{"1", "-3", "=1+1", "#4", "'a", `a,"b"`, "null", "Total", "Tür 3", "1E5", "id", "123456789012345678901"} {
-		landmarks = append(landmarks, localization.Landmark{ID: id, X: 5412345.678901, Y: -1.234, Z: float64(i), Sigma: 0.01})
+		landmarks = append(landmarks, localization.Landmark{ID: id, X: 5412345.678901, Y: -1.234, Z: float64(i), Sigma: 0.01, Yaw: -1.5 * float64(i%2), HasYaw: i%3 > 0 || i%2 > 0})
 	}
 	roundTrip(t, landmarks)
 }

@@ -2,6 +2,7 @@ package mapfile
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"regexp"
@@ -21,12 +22,15 @@ const yamlForms = "a map is a list of {id, x, y}, or the lists landmarks: {id: [
 // maxKeys bounds a mapping, which aliases could otherwise make us read a million times.
 const maxKeys = 100
 
-// fields holds the value of each of a landmark's keys, or nil.
-type fields [fieldCount]*yaml.Node
+// fields holds the value of each of a landmark's keys, or nil, and last the key of its yaw, which may name a unit.
+type fields [fieldCount + 1]*yaml.Node
+
+const yawKey = fieldCount
 
 // at takes one landmark out of parallel lists.
 func (f fields) at(i int) (entry fields) {
-	for field, list := range f {
+	entry[yawKey] = f[yawKey]
+	for field, list := range f[:fieldCount] {
 		if list != nil && i < len(list.Content) {
 			entry[field] = yamlfile.Resolve(list.Content[i])
 		}
@@ -90,7 +94,10 @@ func (l *landmarkList) fieldsOf(mapping *yaml.Node) (fields, error) {
 		if count++; count > maxKeys {
 			return found, l.errorf(key.Line, "more than the limit of %d keys; %s", maxKeys, yamlForms)
 		}
-		for field, column := range columns {
+		if strings.HasPrefix(name, "yaw") {
+			l.noteYaw(&found, key, value)
+		}
+		for field, column := range columns[:fieldYaw] {
 			switch {
 			case name == column.Name && found[field] != nil:
 				return found, l.errorf(key.Line, "the key %s appears twice; start each landmark of a list with a dash", name)
@@ -115,6 +122,21 @@ func (l *landmarkList) fieldsOf(mapping *yaml.Node) (fields, error) {
 		}
 	}
 	return found, nil
+}
+
+// noteYaw takes a key that may be the yaw's.
+func (l *landmarkList) noteYaw(found *fields, key, value *yaml.Node) {
+	switch scale, named := columns[fieldYaw].Titled(key.Value); {
+	case strings.HasPrefix(strings.ToLower(key.Value), "yaw:"):
+		l.yawFault = cmp.Or(l.yawFault, l.errorf(key.Line, "%s needs a space after its colon", table.Excerpt(key.Value)))
+	case !named:
+	case scale == 0:
+		l.yawFault = cmp.Or(l.yawFault, l.errorf(key.Line, "the unit of %s is not known; give it in rad or deg", table.Excerpt(key.Value)))
+	case found[fieldYaw] != nil:
+		l.yawFault = cmp.Or(l.yawFault, l.errorf(key.Line, "the yaw is given twice; remove one"))
+	default:
+		found[fieldYaw], found[yawKey] = value, key
+	}
 }
 
 // reserve makes room for the first list at once, since growing would add to the peak that the parser's nodes make.
@@ -154,7 +176,10 @@ func (l *landmarkList) readParallelLists(mapping *yaml.Node) error {
 	}
 	var lengths []string
 	uneven := false
-	for field, list := range lists {
+	if yaws := lists[fieldYaw]; yaws != nil && (yaws.Kind != yaml.SequenceNode || len(yaws.Content) != len(lists[fieldID].Content)) {
+		l.yawFault, lists[fieldYaw] = cmp.Or(l.yawFault, l.errorf(yaws.Line, "yaw is not a list with one entry for every landmark")), nil
+	}
+	for field, list := range lists[:fieldYaw] {
 		if list == nil {
 			continue
 		}
@@ -177,21 +202,28 @@ func (l *landmarkList) readParallelLists(mapping *yaml.Node) error {
 }
 
 func (l *landmarkList) addNodes(entry fields) error {
-	var numbers [fieldCount]float64
-	for field := fieldX; field < fieldCount; field++ {
+	var v values
+	for field := fieldX; field < fieldYaw; field++ {
 		value, ok := entry[field], false
 		if value == nil || columns[field].Optional && yamlfile.IsNull(value) {
 			continue
 		}
-		if numbers[field], ok = yamlfile.Number(value); !ok {
+		if v.numbers[field], ok = yamlfile.Number(value); !ok {
 			return l.errorf(value.Line, "%s is %s, which is not a number; give metres, such as 1.25", columns[field].Name, yamlfile.Describe(value))
+		}
+	}
+	if value := entry[fieldYaw]; value != nil && !yamlfile.IsNull(value) && l.yawFault == nil {
+		yaw, ok := yamlfile.Number(value)
+		scale, _ := columns[fieldYaw].Titled(entry[yawKey].Value)
+		if l.setYaw(&v, value.Line, yaw*scale, nil); !ok {
+			l.yawFault = l.errorf(value.Line, "yaw is %s, which is not a number", yamlfile.Describe(value))
 		}
 	}
 	id := entry[fieldID]
 	if id.Kind != yaml.ScalarNode || yamlfile.IsNull(id) {
 		return l.errorf(id.Line, "id is %s; give a number or a name", yamlfile.Describe(id))
 	}
-	return l.add(id.Line, id.Value, numbers)
+	return l.add(id.Line, id.Value, v)
 }
 
 var plainInteger = regexp.MustCompile(`^-?\d{1,18}$`)
@@ -205,12 +237,14 @@ func yamlID(id string) string {
 
 // WriteYAML writes a map as a list of landmarks. The keys z and sigma are there if some landmark needs them.
 func WriteYAML(w io.Writer, landmarks []localization.Landmark) error {
-	out, count := bufio.NewWriter(w), writtenFields(landmarks)
+	out, written := bufio.NewWriter(w), writtenFields(landmarks)
 	fmt.Fprintln(out, "landmarks:")
 	for _, landmark := range landmarks {
-		pairs := cells(yamlID(landmark.ID), landmark)[:count]
-		for field := range pairs {
-			pairs[field] = columns[field].Name + ": " + pairs[field]
+		pairs := []string{"id: " + yamlID(landmark.ID)}
+		for _, field := range written[1:] {
+			if value := cell(landmark, field); value != "" {
+				pairs = append(pairs, columns[field].Name+": "+value)
+			}
 		}
 		fmt.Fprintf(out, "  - {%s}\n", strings.Join(pairs, ", "))
 	}

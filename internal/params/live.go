@@ -84,11 +84,11 @@ func (s *Set) replaceMap() error {
 	case !has:
 		return nil
 	}
-	next, err := mapfile.Read(p.Value.String)
+	next, warnings, err := mapfile.Load(p.Value.String)
 	if err != nil {
 		return fmt.Errorf("%w (the old map stays in use)", err)
 	}
-	s.Setup.Estimator.Map = next
+	s.Setup.Estimator.Map, s.MapWarnings = next, warnings
 	return nil
 }
 

@@ -18,9 +18,10 @@ func Load(args Arguments) (*Set, error) {
 	}
 	if mapPath, _ := s.Get(LandmarkMap); mapPath.Value.String != "" {
 		s.Files = append(s.Files, mapPath.Value.String)
-		if s.Setup.Estimator.Map, err = mapfile.Read(mapPath.Value.String); err != nil {
+		if s.Setup.Estimator.Map, s.MapWarnings, err = mapfile.Load(mapPath.Value.String); err != nil {
 			return nil, fmt.Errorf("%w (%s is set by %s)", err, LandmarkMap, mapPath.Origin)
 		}
+		s.Warnings = append(s.Warnings, s.MapWarnings...)
 	}
 	return s, nil
 }

@@ -127,7 +127,7 @@ func TestLaterSourcesWinAndPathsFollowTheirFile(t *testing.T) {
 	}
 	got := fmt.Sprint(set.Setup.Estimator.History, " ", set.Setup.Node.MapFrame, set.Setup.Estimator.Map.Landmarks(),
 		[]string{set.Where("history"), set.Where("map_frame"), set.Where("landmark_map"), set.Where("filter_type")}, set.Warnings)
-	want := "3 007[{1 2 3 0 0}] [b.yaml:3 -p map_frame config/a.yaml:3 default] [-p history is overridden by b.yaml:3, which comes later on the command line]"
+	want := "3 007[{1 2 3 0 0 0 false}] [b.yaml:3 -p map_frame config/a.yaml:3 default] [-p history is overridden by b.yaml:3, which comes later on the command line]"
 	if got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}

@@ -21,13 +21,15 @@ type Column struct {
 	Name     string
 	Aliases  []string // used where Name is absent, the earliest first
 	Optional bool
+	// Dispensable makes a faulty title no error: the optional column is then absent, and Table.Fault says why.
+	Dispensable bool
 	// Unit is m, rad or s. A header such as "x (mm)", "x [mm]" or "x_mm" then has its numbers converted.
 	Unit string
 }
 
 var unitScales = map[string]map[string]float64{
 	"m":   {"m": 1, "meter": 1, "meters": 1, "metre": 1, "metres": 1, "mm": 1e-3, "cm": 1e-2, "km": 1e3, "in": 0.0254, "ft": 0.3048},
-	"rad": {"rad": 1, "radians": 1, "deg": math.Pi / 180, "degrees": math.Pi / 180, "°": math.Pi / 180},
+	"rad": {"rad": 1, "radian": 1, "radians": 1, "deg": math.Pi / 180, "degree": math.Pi / 180, "degrees": math.Pi / 180, "°": math.Pi / 180},
 	"s":   {"s": 1, "sec": 1, "seconds": 1, "ms": 1e-3, "us": 1e-6, "µs": 1e-6, "ns": 1e-9},
 }
 
@@ -40,7 +42,8 @@ type layout struct {
 	width              int
 	places             []int // of each column in a row, or -1
 	scales             []float64
-	offset, linesAbove int // of the first row
+	faults             []error // of each dispensable column's title
+	offset, linesAbove int     // of the first row
 }
 
 // topLines yields the first lines that are not blank, each with a layout that starts at it.
@@ -129,8 +132,10 @@ func (l layout) withHeader(header []string, columns []Column) (layout, error) {
 	for i, cell := range header {
 		titles[i] = plainTitle(cell)
 	}
-	var fault error
+	l.faults = make([]error, len(columns))
+	var worst error
 	for i, column := range columns {
+		var fault error
 		for _, name := range append([]string{column.Name}, column.Aliases...) {
 			name = plainTitle(name)
 			for place, title := range titles {
@@ -150,8 +155,20 @@ func (l layout) withHeader(header []string, columns []Column) (layout, error) {
 				break
 			}
 		}
+		if fault != nil && column.Dispensable {
+			l.places[i], l.faults[i] = -1, fault
+		} else if fault != nil {
+			worst = fault
+		}
 	}
-	return l, fault
+	return l, worst
+}
+
+// Titled reports whether a title, such as "Yaw (deg)", names the column itself, and the factor to its Unit.
+// The factor is 0 for a unit in brackets that is not known.
+func (c Column) Titled(title string) (scale float64, named bool) {
+	scale, named = c.scaleOf(plainTitle(title), c.Name)
+	return scale, named && (scale != 0 || strings.ContainsAny(title, "(["))
 }
 
 // plainTitle turns "Pos X (mm)" into pos_x_mm.

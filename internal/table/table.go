@@ -105,6 +105,14 @@ func (t *Table) Err() error {
 // Has reports whether the table has this column.
 func (t *Table) Has(column int) bool { return t.places[column] >= 0 }
 
+// Fault returns why the header's title for a dispensable column is of no use, or nil.
+func (t *Table) Fault(column int) error {
+	if t.faults == nil || t.faults[column] == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", t.name, t.faults[column])
+}
+
 // Scale returns the factor from the unit that the header states to the column's Unit. Number applies it.
 func (t *Table) Scale(column int) float64 { return t.scales[column] }
 

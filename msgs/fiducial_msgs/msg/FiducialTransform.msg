@@ -1,0 +1,5 @@
+int32 fiducial_id
+geometry_msgs/Transform transform
+float64 image_error
+float64 object_error
+float64 fiducial_area

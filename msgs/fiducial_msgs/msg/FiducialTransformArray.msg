@@ -1,0 +1,3 @@
+std_msgs/Header header
+int32 image_seq
+FiducialTransform[] transforms
