@@ -39,6 +39,7 @@ type list struct {
 	open     func()              // before the reading of one more element
 	close    func() (growth int) // after it; the growth is that of the slice's capacity
 	load     func(int)           // before the writing of an element
+	float32s *[]float64          // the slice itself, where the list holds plain float32
 }
 
 // Compile makes a plan for the variables that bind ties to fields of t. They must outlive the plan.
@@ -86,6 +87,14 @@ func (b *Binder) Floats(path string, v []float64) {
 // Strings ties v to a list of strings.
 func (b *Binder) Strings(path string, v *[]string) {
 	List(b, path, v, func(b *Binder, s *string) { b.String("", s) })
+}
+
+// FloatList ties v to a list of numbers. It reads a long list of float32 many times faster than List does.
+func (b *Binder) FloatList(path string, v *[]float64) {
+	List(b, path, v, func(b *Binder, number *float64) { b.Float("", number) })
+	if n := b.reachList(path); n != nil && n.list != nil && n.field.Kind == Float32 {
+		n.list.float32s = v
+	}
 }
 
 // Len has Read give the length of a list. Variables tied to an index beyond it read as zero.

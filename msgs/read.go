@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"math/bits"
+	"slices"
 	"strconv"
 )
 
@@ -168,6 +169,9 @@ func (p *Plan) readList(l *listLayout, at, count int) (end int, err error) {
 			return 0, ErrTooLarge
 		}
 		l.slice.truncate(p.release)
+		if l.slice.float32s != nil {
+			return p.readFloat32s(l.slice.float32s, at, count)
+		}
 		for ; count > 0 && err == nil; count-- {
 			l.slice.open()
 			at, err = p.read(l.element, at)
@@ -190,6 +194,24 @@ func (p *Plan) readList(l *listLayout, at, count int) (end int, err error) {
 		next = element.index + 1
 	}
 	return p.skip(l.element, at, count-next)
+}
+
+func (p *Plan) readFloat32s(into *[]float64, at, count int) (end int, err error) {
+	if count == 0 {
+		return at, nil
+	}
+	if p.encoding == CDR {
+		at = aligned(at, 4)
+	}
+	if end = at + 4*count; end > len(p.data) {
+		return 0, ErrTruncated
+	}
+	numbers, data := slices.Grow(*into, count)[:count], p.data[at:end]
+	for i := range numbers {
+		numbers[i] = float64(math.Float32frombits(p.uint32(data[4*i:])))
+	}
+	p.capacity, *into = p.capacity+cap(numbers)-cap(*into), numbers
+	return end, nil
 }
 
 // skip passes over elements that have no variables: at once where each is one block, as the pixels of an image are.

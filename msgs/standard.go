@@ -177,3 +177,26 @@ type Clock struct {
 
 // Bind ties the value to its fields.
 func (m *Clock) Bind(b *Binder) { b.Time("clock", &m.Now) }
+
+// LaserScan is sensor_msgs/LaserScan.
+type LaserScan struct {
+	Header                             Header
+	AngleMin, AngleMax, AngleIncrement float64 // rad
+	TimeIncrement, ScanTime            float64 // s
+	RangeMin, RangeMax                 float64 // m
+	Ranges, Intensities                []float64
+}
+
+// Bind ties the value to its fields.
+func (m *LaserScan) Bind(b *Binder) {
+	m.Header.Bind(b.At("header"))
+	b.Float("angle_min", &m.AngleMin)
+	b.Float("angle_max", &m.AngleMax)
+	b.Float("angle_increment", &m.AngleIncrement)
+	b.Float("time_increment", &m.TimeIncrement)
+	b.Float("scan_time", &m.ScanTime)
+	b.Float("range_min", &m.RangeMin)
+	b.Float("range_max", &m.RangeMax)
+	b.FloatList("ranges", &m.Ranges)
+	b.FloatList("intensities", &m.Intensities)
+}

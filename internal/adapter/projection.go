@@ -65,10 +65,22 @@ func (l *landmarks) viewFrom(place *placed, positions axes, stamp localization.T
 	groundFromBody := l.env.onGround(baseFromBody, stamp)
 	v := view{mount: localization.Mount{Pose: groundFromBody.Planar(), Z: groundFromBody.Translation.Z}, levelFromData: tf.Transform{Rotation: bodyFromData}}
 	if q := groundFromBody.Rotation; q.X != 0 || q.Y != 0 {
+		v.mount.Yaw = headingOf(baseFromBody.Rotation)
 		v.levelFromData.Rotation = tf.FromYaw(-v.mount.Yaw).Compose(q).Compose(bodyFromData)
 	}
 	v.isLevel = v.levelFromData == tf.Identity
 	return v
+}
+
+// headingOf returns the direction of a sensor's x axis on the base. Where that is near the vertical, a slight tilt would swing it
+// anywhere, so the y axis gives it.
+func headingOf(baseFromBody tf.Rotation) float64 {
+	const steep = 0.9
+	if math.Abs(baseFromBody.Apply(xAxis).Z) < steep {
+		return baseFromBody.Yaw()
+	}
+	left := baseFromBody.Apply(yAxis)
+	return math.Atan2(-left.X, left.Y)
 }
 
 // viewOfWorld serves a detector that has already moved its positions into the odometry frame: they are moved back to the base.

@@ -67,9 +67,12 @@ type Detector struct {
 	Repeats    float64  `yaml:"repeats" range:"0,1"`     // share of scans that copy the one before
 	Detours    []Detour `yaml:"detours"`
 
+	Camera      *Camera `yaml:"camera"`
+	NoTransform bool    `yaml:"no_transform"` // its mount is stated nowhere
+
 	// The rest matters only in a bag.
+	Laser       *Laser `yaml:"laser"`
 	Message     string `yaml:"message" choices:"mrpt,landmark_array,landmark_list,pose_array,aruco"`
-	NoTransform bool   `yaml:"no_transform"` // its mount is not published
 	OpticalAxes bool   `yaml:"optical_axes"` // its positions have z forward, although its frame has x forward
 }
 
@@ -100,15 +103,23 @@ type scanner struct {
 
 func newScanner(d Detector, posts []post) *scanner {
 	s := &scanner{Detector: d, posts: posts, centre: cmplx.Inf(), drifts: map[int]*drift{}}
-	s.reading.Mount = d.Mount.mount()
+	if s.reading.Mount = d.Mount.mount(); d.NoTransform {
+		s.reading.Mount = localization.Mount{Unstated: true}
+	}
+	s.NoIDs = s.NoIDs || d.Laser != nil
 	return s
+}
+
+// trulyAt returns the sensor's true place, given the robot's.
+func (d *Detector) trulyAt(robot place) place {
+	return robot.then(place{d.Mount.place().at + d.MountError.place().at, d.Mount.Yaw + d.MountError.Yaw})
 }
 
 func (s *scanner) measure(r random, t float64, robot moment) localization.Reading {
 	if r.chance(s.Repeats) {
 		return &s.reading
 	}
-	sensor := robot.place.then(place{s.Mount.place().at + s.MountError.place().at, s.Mount.Yaw + s.MountError.Yaw})
+	sensor := s.trulyAt(robot.place)
 	s.gather(sensor.at)
 	s.reading.List = s.reading.List[:0]
 	for _, i := range s.near {

@@ -100,6 +100,7 @@ func (p *poseSource) measure(r random, t float64, robot moment) localization.Rea
 
 type receiver struct {
 	*GNSS
+	ground  Ground
 	origin  complex128
 	slow    drift
 	reading localization.PositionFix
@@ -108,6 +109,10 @@ type receiver struct {
 func (g *receiver) measure(r random, t float64, robot moment) localization.Reading {
 	off, variance := g.draw(r, &g.slow, t)
 	at := robot.place.then(g.Antenna.place()).at + off + g.origin
+	if g.ground.Slope != 0 {
+		antenna := g.ground.standing(robot.place).Compose(g.Antenna.transform(0, 0)).Translation
+		at = complex(antenna.X, antenna.Y) + off + g.origin
+	}
 	g.reading = localization.PositionFix{X: real(at), Y: imag(at), Covariance: [2][2]float64{{0: variance}, {1: variance}}, Antenna: g.Antenna.mount()}
 	return &g.reading
 }

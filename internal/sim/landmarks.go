@@ -14,7 +14,8 @@ type post struct {
 	number int
 	id     string // that it shows
 	at     complex128
-	z      float64
+	z, yaw float64
+	on     string
 	moves  []Moved
 }
 
@@ -56,12 +57,15 @@ func plant(s *Scenario) ([]post, *localization.Map, error) {
 			return nil, nil, fmt.Errorf("landmarks.list: id %d appears twice", l.ID)
 		}
 		index[l.ID] = i
-		posts[i] = post{number: l.ID, id: strconv.Itoa(l.ID), at: complex(l.X, l.Y) + survey.normalPoint(s.Landmarks.SurveyError), z: l.Z}
+		posts[i] = post{number: l.ID, id: strconv.Itoa(l.ID), at: complex(l.X, l.Y) + survey.normalPoint(s.Landmarks.SurveyError), z: l.Z, yaw: l.Yaw, on: s.Landmarks.On}
 		if s.Landmarks.FlatMap {
 			l.Z = 0
 		}
+		if s.Landmarks.On == "" {
+			l.Yaw = 0
+		}
 		if !l.Unmapped {
-			mapped = append(mapped, localization.Landmark{ID: posts[i].id, X: l.X + s.Origin.X, Y: l.Y + s.Origin.Y, Z: l.Z})
+			mapped = append(mapped, localization.Landmark{ID: posts[i].id, X: l.X + s.Origin.X, Y: l.Y + s.Origin.Y, Z: l.Z, Yaw: l.Yaw, HasYaw: s.Landmarks.On != ""})
 		}
 	}
 	for _, move := range s.Landmarks.Moved {
@@ -109,6 +113,9 @@ func (l *Landmarks) scattered(r random) []Landmark {
 		x := l.Area.Min.X + (float64(cell%int(columns))+r.between(0.1, 0.9))*width/columns
 		y := l.Area.Min.Y + (float64(cell/int(columns))+r.between(0.1, 0.9))*depth/rows
 		landmarks[i] = Landmark{ID: firstID + i, X: math.Round(x*1000) / 1000, Y: math.Round(y*1000) / 1000, Z: l.Height}
+	}
+	for i := 0; l.On != "" && i < len(landmarks); i++ {
+		landmarks[i].Yaw = math.Round(r.within(math.Pi)*1000) / 1000
 	}
 	return landmarks
 }

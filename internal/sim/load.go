@@ -133,3 +133,17 @@ func (h *Headings) UnmarshalYAML(node *yaml.Node) error {
 	*h = *DefaultHeadings()
 	return node.Decode((*fields)(h))
 }
+
+// UnmarshalYAML starts from the defaults.
+func (c *Camera) UnmarshalYAML(node *yaml.Node) error {
+	type fields Camera
+	*c = *DefaultCamera()
+	return node.Decode((*fields)(c))
+}
+
+// UnmarshalYAML starts from the defaults.
+func (l *Laser) UnmarshalYAML(node *yaml.Node) error {
+	type fields Laser
+	*l = *DefaultLaser()
+	return node.Decode((*fields)(l))
+}

@@ -50,6 +50,7 @@ func DefaultOdometry() *Odometry {
 
 type odometer struct {
 	*Odometry
+	ground            Ground
 	holonomic, visual bool
 	last              place // as driven
 	reported          place
@@ -64,7 +65,7 @@ func (o *odometer) measure(r random, t float64, robot moment) localization.Readi
 	if o.visual {
 		now = robot.felt
 	}
-	arc := o.last.arcTo(now)
+	arc := o.ground.along(robot.place, o.last.arcTo(now))
 	o.last = now
 	distance := cmplx.Abs(arc.move)
 

@@ -24,6 +24,8 @@ type Scenario struct {
 	Pushes    []Push    `yaml:"pushes"`
 	Stuck     []Window  `yaml:"stuck"`
 	Landmarks Landmarks `yaml:"landmarks"`
+	// Ground tilts what a bag holds. The readings of events are not levelled, so a slope needs a bag.
+	Ground Ground `yaml:"ground"`
 
 	Odometry  *Odometry  `yaml:"odometry"`
 	IMU       *IMU       `yaml:"imu"`
@@ -116,7 +118,16 @@ type Landmarks struct {
 	Moved       []Moved    `yaml:"moved"`
 	Misprints   []Misprint `yaml:"misprints"`
 	FlatMap     bool       `yaml:"flat_map"` // the map leaves the heights out
+	// On makes every landmark a tag whose yaw the map states. The scattered ones are turned at random.
+	On string `yaml:"on"`
 }
+
+// Where tags are.
+const (
+	Wall    = "wall"
+	Floor   = "floor"
+	Ceiling = "ceiling"
+)
 
 // Landmark is one landmark as the map has it.
 type Landmark struct {
@@ -124,7 +135,8 @@ type Landmark struct {
 	X        float64 `yaml:"x"`
 	Y        float64 `yaml:"y"`
 	Z        float64 `yaml:"z"`
-	Unmapped bool    `yaml:"unmapped"` // it is seen, but left out of the map
+	Yaw      float64 `yaml:"yaw" range:"-6.3,6.3"` // rad: the way that it faces, or on a floor or a ceiling that of its x axis
+	Unmapped bool    `yaml:"unmapped"`             // it is seen, but left out of the map
 }
 
 // Moved displaces a landmark from its place in the map, from a time on.

@@ -96,29 +96,33 @@ func (s *Simulation) addSensors(posts []post) {
 		s.sources = append(s.sources, src)
 	}
 	if o := scenario.Odometry; o != nil {
-		add("odom", o.Timing, &odometer{Odometry: o, holonomic: scenario.holonomic()}, func() localization.SensorConfig { return localization.DefaultOdometry() })
+		add("odom", o.Timing, &odometer{Odometry: o, ground: scenario.Ground, holonomic: scenario.holonomic()}, func() localization.SensorConfig { return localization.DefaultOdometry() })
 	}
 	if u := scenario.IMU; u != nil {
-		add("imu", u.Timing, &inertialUnit{IMU: u}, func() localization.SensorConfig {
+		add("imu", u.Timing, &inertialUnit{IMU: u, ground: scenario.Ground, other: newRandom(scenario.Seed, "imu tilt")}, func() localization.SensorConfig {
 			model := localization.DefaultIMU()
 			model.AbsoluteYaw = u.AbsoluteYaw
 			return model
 		})
 	}
 	for i, d := range scenario.Detectors {
-		add(scenario.DetectorName(i), d.Timing, newScanner(d, posts), func() localization.SensorConfig { return localization.DefaultLandmarks() })
+		var in instrument = newScanner(d, posts)
+		if d.Latency += d.sweepTime(); d.Camera != nil {
+			in = &camera{scanner: newScanner(d, posts), ground: scenario.Ground}
+		}
+		add(scenario.DetectorName(i), d.Timing, in, func() localization.SensorConfig { return localization.DefaultLandmarks() })
 	}
 	if p := scenario.Pose; p != nil {
 		add("pose", p.Timing, &poseSource{PoseFixes: p, origin: scenario.Origin.complex()}, func() localization.SensorConfig { return localization.DefaultPose() })
 	}
 	if g := scenario.GNSS; g != nil {
-		add("gnss", g.Timing, &receiver{GNSS: g, origin: scenario.Origin.complex()}, func() localization.SensorConfig { return localization.DefaultGNSS() })
+		add("gnss", g.Timing, &receiver{GNSS: g, ground: scenario.Ground, origin: scenario.Origin.complex()}, func() localization.SensorConfig { return localization.DefaultGNSS() })
 	}
 	if h := scenario.Heading; h != nil {
 		add("heading", h.Timing, &compass{Headings: h}, h.model)
 	}
 	if o := scenario.VisualOdometry; o != nil {
-		add("vo", o.Timing, &odometer{Odometry: o, holonomic: true, visual: true}, func() localization.SensorConfig { return localization.DefaultOdometry() })
+		add("vo", o.Timing, &odometer{Odometry: o, ground: scenario.Ground, holonomic: true, visual: true}, func() localization.SensorConfig { return localization.DefaultOdometry() })
 	}
 }
 

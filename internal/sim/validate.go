@@ -27,6 +27,8 @@ func (s *Scenario) validate() error {
 		return fmt.Errorf("detectors: %d are more than the limit of %d", len(s.Detectors), maxDetectors)
 	case s.Landmarks.Scatter > 0 && s.Landmarks.Area.empty():
 		return errors.New("landmarks.area: scatter needs an area whose max lies beyond its min in x and y")
+	case !slices.Contains([]string{"", Wall, Floor, Ceiling}, s.Landmarks.On):
+		return fmt.Errorf("landmarks.on: %q is not wall, floor or ceiling", s.Landmarks.On)
 	case s.Drive.Wander != nil && s.Drive.Wander.empty():
 		return errors.New("drive.wander: max must lie beyond min in x and y")
 	}
@@ -63,7 +65,10 @@ func (d Detector) check() error {
 	if d.Measures != RangeAndBearing && d.Message != MRPT {
 		return fmt.Errorf("message %s needs both range and bearing; use mrpt", d.Message)
 	}
-	if d.OpticalAxes && d.Message != LandmarkList && d.Message != PoseArray && d.Message != ArUco {
+	if d.Camera != nil && d.Laser != nil {
+		return errors.New("a detector is a camera or a laser, not both")
+	}
+	if d.OpticalAxes && d.Camera == nil && d.Message != LandmarkList && d.Message != PoseArray && d.Message != ArUco {
 		return errors.New("optical_axes needs a message with positions: landmark_list, pose_array or aruco")
 	}
 	if slices.Contains([]string{"tf", "tf_static", "ground_truth", "base"}, d.Name) {

@@ -18,6 +18,11 @@ type detection struct {
 }
 
 func (s *Stream) detector(name string, d *sim.Detector) publishFunc {
+	if d.Camera != nil {
+		return s.tagPoses(name, d)
+	} else if d.Laser != nil {
+		return s.scans(name, d)
+	}
 	header := msgs.Header{Frame: s.mount(name, d.Mount, !d.NoTransform)}
 	var detections []detection
 	typeName, bindBody := detectorLayout(d, &detections)
@@ -34,11 +39,14 @@ func (s *Stream) detector(name string, d *sim.Detector) publishFunc {
 	}
 }
 
-func (s *Stream) detect(d *sim.Detector, sighting localization.Sighting) detection {
-	number, err := strconv.ParseInt(sighting.ID, 10, 32)
-	if err != nil {
-		number = -1
+func numberOf(id string) int64 {
+	if number, err := strconv.ParseInt(id, 10, 32); err == nil {
+		return number
 	}
+	return -1
+}
+
+func (s *Stream) detect(d *sim.Detector, sighting localization.Sighting) detection {
 	height, mapped := s.simulation.Height(sighting.ID)
 	if mapped {
 		height -= d.Mount.Z
@@ -48,7 +56,7 @@ func (s *Stream) detect(d *sim.Detector, sighting localization.Sighting) detecti
 	if d.OpticalAxes {
 		at = msgs.Vector3{X: -at.Y, Y: -at.Z, Z: at.X}
 	}
-	return detection{sighting.ID, number, round(sighting.Range), round(sighting.Bearing), msgs.Pose{Position: at, Orientation: quaternionOf(0)}}
+	return detection{sighting.ID, numberOf(sighting.ID), round(sighting.Range), round(sighting.Bearing), msgs.Pose{Position: at, Orientation: quaternionOf(0)}}
 }
 
 // detectorLayout returns a detector's message type, and what ties the fields after its header.

@@ -39,7 +39,7 @@ func (s *Stream) odometry(name string, o *sim.Odometry) publishFunc {
 func (s *Stream) imu() publishFunc {
 	const gravity, absent = 9.80665, -1
 	m := msgs.Imu{Header: msgs.Header{Frame: s.mount("imu", sim.Pose{}, true)}, OrientationCovariance: [9]float64{absent}}
-	send := s.advertise("/imu", "sensor_msgs/Imu", m.Bind)
+	send, sensor := s.advertise("/imu", "sensor_msgs/Imu", m.Bind), len(s.sensors)
 	return func(stamp int64, reading localization.Reading) {
 		r := reading.(*localization.IMU)
 		m.Header.Stamp = stamp
@@ -47,6 +47,12 @@ func (s *Stream) imu() publishFunc {
 		m.LinearAcceleration = msgs.Vector3{X: round(r.Acceleration), Z: gravity}
 		if r.HasYaw {
 			m.Orientation, m.OrientationCovariance = quaternionOf(r.Yaw), isotropic(r.YawVariance)
+		}
+		if all := s.simulation.Inertial(sensor); all != nil {
+			m.AngularVelocity, m.LinearAcceleration = vectorOf(all.Rate), vectorOf(all.Force)
+			if r.HasYaw || s.simulation.Scenario.IMU.Orientation {
+				m.Orientation, m.OrientationCovariance = rounded(all.Orientation), isotropic(r.YawVariance)
+			}
 		}
 		send()
 	}

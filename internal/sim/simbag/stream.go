@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"landmark_ekf/internal/sim"
+	"landmark_ekf/internal/tf"
 	"landmark_ekf/localization"
 	"landmark_ekf/msgs"
 )
@@ -143,11 +144,16 @@ func (s *Stream) advertise(name, typeName string, bind func(*msgs.Binder)) (send
 
 // mount returns a sensor's frame, and puts it on /tf_static if it is published.
 func (s *Stream) mount(sensor string, at sim.Pose, published bool) (frame string) {
+	return s.turnedMount(sensor, at, tf.NoRotation, published)
+}
+
+// turnedMount is mount for a frame that is turned from the level one.
+func (s *Stream) turnedMount(sensor string, at sim.Pose, levelFromFrame tf.Rotation, published bool) (frame string) {
 	frame = sensor + "_link"
 	if published {
 		pose := poseOf(localization.Pose{X: at.X, Y: at.Y, Yaw: at.Yaw}, at.Z)
 		s.mounts.Transforms = append(s.mounts.Transforms,
-			msgs.TransformStamped{Header: msgs.Header{Frame: baseFrame}, Child: frame, Translation: pose.Position, Rotation: pose.Orientation})
+			msgs.TransformStamped{Header: msgs.Header{Frame: baseFrame}, Child: frame, Translation: pose.Position, Rotation: rounded(tf.FromYaw(at.Yaw).Compose(levelFromFrame))})
 	}
 	return frame
 }
@@ -158,11 +164,17 @@ func round(v float64) float64 {
 	return math.Round(v*steps)/steps + 0
 }
 
-func quaternionOf(yaw float64) msgs.Quaternion {
-	const steps = 1 << 28
-	sin, cos := math.Sincos(yaw / 2)
-	return msgs.Quaternion{Z: math.Round(sin*steps)/steps + 0, W: math.Round(cos*steps) / steps}
+func vectorOf(v tf.Vector) msgs.Vector3 {
+	return msgs.Vector3{X: round(v.X), Y: round(v.Y), Z: round(v.Z)}
 }
+
+func rounded(q tf.Rotation) msgs.Quaternion {
+	const steps = 1 << 28
+	part := func(v float64) float64 { return math.Round(v*steps)/steps + 0 }
+	return msgs.Quaternion{X: part(q.X), Y: part(q.Y), Z: part(q.Z), W: part(q.W)}
+}
+
+func quaternionOf(yaw float64) msgs.Quaternion { return rounded(tf.FromYaw(yaw)) }
 
 func poseOf(p localization.Pose, z float64) msgs.Pose {
 	return msgs.Pose{Position: msgs.Vector3{X: round(p.X), Y: round(p.Y), Z: round(z)}, Orientation: quaternionOf(p.Yaw)}

@@ -73,7 +73,7 @@ func numbers(reading localization.Reading) (all []float64) {
 		return []float64{r.X, r.Y, r.Covariance[1][1], r.Antenna.X}
 	case *localization.Sightings:
 		for _, s := range r.List {
-			all = append(all, r.Mount.X, r.Mount.Yaw, s.Range, s.Bearing, float64(len(s.ID)))
+			all = append(all, r.Mount.X, r.Mount.Yaw, s.Range, s.Bearing, float64(len(s.ID)), float64(s.Attitude), math.Cos(s.Yaw), math.Sin(s.Yaw))
 		}
 	}
 	return all
@@ -99,6 +99,21 @@ pose: {}
 heading: {}
 visual_odometry: {variance: 0.01, frozen_variance: 2, freezes: [{from: 3, to: 5}]}
 gnss: {antenna: {x: 0.5, z: 1}}`)
+}
+
+func TestTheNodeReadsBackWholeTagPoses(t *testing.T) {
+	for _, c := range [][2]string{
+		{"on: wall, height: 0.8", "pitch: -0.1, z_inwards: true"},
+		{"on: floor, height: -2", "pitch: 1.5708, roll_error: 0.02, tilt_noise: 0.01"},
+		{"on: ceiling, height: 4", "pitch: -1.5, pitch_error: 0.03, tilt_noise: 0.005, mirrors: 0.5, z_inwards: true"},
+	} {
+		readBack(t, fmt.Sprintf(`
+duration: 10
+drive: {wander: {min: {x: -3, y: -3}, max: {x: 3, y: 3}}}
+landmarks: {scatter: 40, %s, area: {min: {x: -4, y: -4}, max: {x: 4, y: 4}}}
+odometry: {}
+detectors: [{mount: {x: 0.2, z: 0.5, yaw: 1}, field_of_view: 0.9, camera: {%s}}]`, c[0], c[1]))
+	}
 }
 
 func TestTheNodeReadsBackFieldsThatNobodyFilledIn(t *testing.T) {
