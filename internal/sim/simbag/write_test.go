@@ -73,6 +73,10 @@ func numbers(reading localization.Reading) (all []float64) {
 		return []float64{r.X, r.Y, r.Covariance[1][1], r.Antenna.X}
 	case *localization.Sightings:
 		for _, s := range r.List {
+			if s.Attitude == localization.Flat { // a vertical camera looks no way in the plane, so only directions on the base compare
+				all = append(all, s.Range, s.Height, math.Cos(r.Mount.Yaw+s.Bearing), math.Sin(r.Mount.Yaw+s.Bearing), math.Cos(r.Mount.Yaw+s.Yaw), math.Sin(r.Mount.Yaw+s.Yaw))
+				continue
+			}
 			all = append(all, r.Mount.X, r.Mount.Yaw, s.Range, s.Bearing, float64(len(s.ID)), float64(s.Attitude), math.Cos(s.Yaw), math.Sin(s.Yaw))
 		}
 	}
