@@ -296,6 +296,9 @@ ekf_node:
         # Text before the id in a tag's frame or name. Empty: those of apriltag_ros and aruco_opencv.
         # id_prefix: ""
 
+        # What to look for in a LaserScan. auto: reflectors where the intensities show some, else poles. (auto, reflectors or poles)
+        find: auto
+
         # Match sightings to the map by position alone.
         ignore_ids: false
 

@@ -28,6 +28,7 @@ type Adapter struct {
 	converter converter
 	header    msgs.Header // of the last message
 	mounts    mounts
+	seen      Seen
 }
 
 // New returns the adapter for a sensor whose messages have type t. It tells say, once each, what a user should know.

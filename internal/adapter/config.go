@@ -25,6 +25,7 @@ type Config struct {
 	MaxRange   float64 `param:"max_range" unit:"m" range:"0,100000" infinite:"true" help:"Leave out sightings from farther away. 0: no limit."`
 	OnlyFrame  string  `param:"only_frame" help:"Read only the sightings in this frame, where cameras share a topic."`
 	IDPrefix   string  `param:"id_prefix" help:"Text before the id in a tag's frame or name. Empty: those of apriltag_ros and aruco_opencv."`
+	Find       string  `param:"find" choices:"auto,reflectors,poles" help:"What to look for in a LaserScan. auto: reflectors where the intensities show some, else poles."`
 	IgnoreIDs  bool    `param:"ignore_ids" help:"Match sightings to the map by position alone."`
 
 	YawOffset float64 `param:"yaw_offset" unit:"rad" range:"-6.3,6.3" help:"Added to the sensor's absolute yaw to give the heading in the map."`
@@ -35,7 +36,7 @@ type Config struct {
 
 // DefaultConfig returns the settings for a sensor that follows the ROS conventions.
 func DefaultConfig() Config {
-	return Config{Use: "all", Axes: "auto", LengthUnit: "m", AngleUnit: "rad"}
+	return Config{Use: "all", Axes: "auto", Find: "auto", LengthUnit: "m", AngleUnit: "rad"}
 }
 
 // maxMountOffset is larger than any robot, so it catches a mount in millimetres.

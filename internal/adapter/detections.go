@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"landmark_ekf/msgs"
 )
@@ -24,6 +25,7 @@ type detection struct {
 	rng, bearing, elevation  float64
 	rangeSigma, bearingSigma float64
 	score                    float64
+	delay                    time.Duration // from the stamp to when it was seen
 	xx, xy, xz, yy, yz, zz   float64
 }
 

@@ -11,12 +11,13 @@ type Environment struct {
 	Base, Map string            // frames; Base is empty until it is known
 	Landmarks *localization.Map // nil without a map
 
-	leader    *Adapter // the odometry that speaks for the base
-	ledAt     localization.Time
-	odomFrame string
-	now       localization.Time // the stamp of the last odometry
-	attitudes tf.Tree           // the base's height and tilt over time
-	tilts     bool              // attitudes is in use
+	leader     *Adapter // the odometry that speaks for the base
+	ledAt      localization.Time
+	odomFrame  string
+	now        localization.Time // the stamp of the last odometry
+	trajectory trajectory
+	attitudes  tf.Tree // the base's height and tilt over time
+	tilts      bool    // attitudes is in use
 
 	datum    Datum
 	altitude float64 // m, of the last fix

@@ -4,11 +4,17 @@ import (
 	"math"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"landmark_ekf/internal/mapfile"
 	"landmark_ekf/internal/testenv"
 	"landmark_ekf/internal/truth"
+	"landmark_ekf/localization"
 )
 
 func run(t *testing.T, name string, args ...string) {
@@ -43,15 +49,40 @@ func readTrack(t *testing.T, path string) truth.Track {
 	return track
 }
 
+func TestASurveyFromRawScans(t *testing.T) {
+	dir, ekfNode := filepath.Join(t.TempDir(), "run"), testenv.Binary(t)
+	run(t, ekfNode, "simulate", "testdata/forklift.yaml", "--duration", "30", "-o", dir)
+	run(t, ekfNode, "survey", filepath.Join(dir, "bag"), "-o", dir+".csv")
+	got, err := mapfile.Read(dir + ".csv")
+	want, wantErr := mapfile.Read(filepath.Join(dir, "landmarks.csv"))
+	if err != nil || wantErr != nil || len(got.Landmarks()) != len(want.Landmarks()) {
+		t.Fatalf("got %v, %v and %v", got, err, wantErr)
+	}
+	// The survey chooses its own frame, so the maps are compared by the distances within them.
+	spans := func(m *localization.Map) (all []float64) {
+		for i, a := range m.Landmarks() {
+			for _, b := range m.Landmarks()[:i] {
+				all = append(all, math.Hypot(a.X-b.X, a.Y-b.Y))
+			}
+		}
+		slices.Sort(all)
+		return all
+	}
+	if diff := cmp.Diff(spans(want), spans(got), cmpopts.EquateApprox(0, 0.015)); diff != "" {
+		t.Error(diff)
+	}
+}
+
 // The example with AprilTags needs a bag that only the peers test writes.
 func TestTheExampleFilesLocalizeTheirRobots(t *testing.T) {
 	for example, c := range map[string]struct {
 		scenario, args string
 		within         float64 // m, as a root mean square
 	}{
-		"reflectors.yaml": {"reflectors", "-r reflectors:=landmarks -p landmark_map:=MAP", 0.1},
-		"uwb.yaml":        {"beacons", "-r uwb:=landmarks -p landmark_map:=MAP", 0.5},
-		"outdoor.yaml":    {"tunnel", "-r imu/data:=imu -r fix:=gnss -p sensors.gnss.datum:=[45,10]", 5},
+		"reflectors.yaml":       {"reflectors", "-r reflectors:=landmarks -p landmark_map:=MAP", 0.1},
+		"laser_reflectors.yaml": {"testdata/forklift.yaml", "-r scan:=landmarks -p landmark_map:=MAP", 0.02},
+		"uwb.yaml":              {"beacons", "-r uwb:=landmarks -p landmark_map:=MAP", 0.5},
+		"outdoor.yaml":          {"tunnel", "-r imu/data:=imu -r fix:=gnss -p sensors.gnss.datum:=[45,10]", 5},
 	} {
 		dir, ekfNode := filepath.Join(t.TempDir(), "run"), testenv.Binary(t)
 		run(t, ekfNode, "simulate", c.scenario, "--duration", "50", "-o", dir)

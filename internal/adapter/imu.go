@@ -71,6 +71,9 @@ func (m *imu) convert(emit Emit) error {
 	if !m.reading.HasYawRate && !m.reading.HasYaw && !m.reading.HasAcceleration {
 		return ErrAbsent
 	}
+	if m.reading.HasYawRate {
+		m.env.trajectory.addTwist(m.Adapter, byGyro, localization.Twist{Turn: m.reading.YawRate})
+	}
 	emit(m.Stamp(), &m.reading)
 	return nil
 }

@@ -13,14 +13,14 @@ import (
 // MaxSightings is the most that one message may hold.
 const MaxSightings = 4096
 
-var detectorParameters = []string{"fields", "use", "axes", "length_unit", "angle_unit", "clockwise", "max_range", "only_frame", "id_prefix", "ignore_ids"}
+var detectorParameters = []string{"fields", "use", "axes", "length_unit", "angle_unit", "clockwise", "max_range", "only_frame", "id_prefix", "ignore_ids", "find"}
 
 func detectorTypes() []string {
 	names := make([]string, len(presets))
 	for i, p := range presets {
 		names[i] = p.name
 	}
-	return names
+	return append(names, laserScan)
 }
 
 // landmarks reads sightings of any type.
@@ -29,6 +29,7 @@ type landmarks struct {
 	preset
 	onTF       bool
 	variables  detections
+	scanner    *scanner // in place of the variables, for a laser
 	identities identities
 
 	axesCases  map[string]*axesCase // by frame
@@ -48,13 +49,21 @@ type group struct {
 
 func newLandmarks(a *Adapter, typeName string) converter {
 	p := presetFor(typeName, a.config.Fields)
-	return &landmarks{
+	l := &landmarks{
 		Adapter: a, preset: p, onTF: p.fields.ID == tagFrames.ID,
 		identities: identities{prefix: a.config.IDPrefix}, axesCases: map[string]*axesCase{},
 	}
+	if msgs.Canonical(typeName) == laserScan && a.config.Fields == (Fields{}) {
+		l.scanner, l.fields = new(scanner), Fields{Range: "ranges", Bearing: "angle_min"}
+	}
+	return l
 }
 
 func (l *landmarks) bind(b *msgs.Binder) {
+	if l.scanner != nil {
+		l.scanner.message.Bind(b)
+		return
+	}
 	l.variables.bind(b, &l.fields)
 	if f := &l.fields; !f.isCartesian() && (l.config.Use == "range" && f.Range == "" || l.config.Use == "bearing" && f.Bearing == "") {
 		b.Fail(errNothingToUse(l.config.Use))
@@ -62,6 +71,9 @@ func (l *landmarks) bind(b *msgs.Binder) {
 }
 
 func (l *landmarks) convert(emit Emit) (err error) {
+	if l.scanner != nil {
+		return l.convertScan(emit)
+	}
 	l.header.Stamp = int64(l.stampOf(&l.variables.message))
 	if l.detections, err = l.variables.collect(l.detections[:0]); err != nil {
 		return err
@@ -164,6 +176,9 @@ func (l *landmarks) setReading(g *group) (fault error) {
 		} else {
 			err = l.fromAngles(s, d, &g.view, r.Range == localization.RangePlanar)
 		}
+		if err == nil && d.delay != 0 {
+			l.deskew(s, g, d.delay)
+		}
 		tooFar := l.config.MaxRange > 0 && s.Range > l.config.MaxRange
 		if err == nil && !tooFar {
 			err = l.keepWanted(s)
@@ -176,7 +191,7 @@ func (l *landmarks) setReading(g *group) (fault error) {
 }
 
 func (l *landmarks) rangeKind(detections []detection) localization.RangeKind {
-	if l.fields.isCartesian() {
+	if l.fields.isCartesian() || l.scanner != nil {
 		return localization.RangePlanar
 	}
 	if l.fields.Bearing == "" {

@@ -71,6 +71,11 @@ func (o *odometry) convert(emit Emit) error {
 		o.env.odomFrame = tf.Name(o.header.Frame)
 		o.env.noteAttitude(o.Stamp(), &o.odomFromBase)
 	}
+	if o.reading.HasPose {
+		o.env.trajectory.addPose(o.Adapter, o.reading.Pose)
+	} else {
+		o.env.trajectory.addTwist(o.Adapter, byTwist, o.reading.Twist)
+	}
 	emit(o.Stamp(), &o.reading)
 	return nil
 }

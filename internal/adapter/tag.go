@@ -43,4 +43,5 @@ func (l *landmarks) setYaw(s *localization.Sighting, d *detection, v *view, posi
 	}
 	s.Yaw, s.Attitude = tagYaw(v.levelFromData.Rotation.Compose(dataFromTag), position)
 	s.Yaw *= l.config.leftward()
+	l.seen.Oriented++
 }

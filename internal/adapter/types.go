@@ -25,11 +25,11 @@ func Fits(kind Kind, config Config, typeName string) bool {
 }
 
 // Guessable reports whether a topic may be taken for a sensor by its type alone. Some types that fit more often
-// carry something else: commanded velocities, a particle cloud, moving objects, the robot's own links.
+// carry something else: commanded velocities, a particle cloud, moving objects, the robot's own links, obstacles.
 func Guessable(kind Kind, config Config, typeName string) bool {
 	switch name := msgs.Canonical(typeName); {
 	case config.Type != "":
-	case name == "geometry_msgs/TwistStamped", name == "geometry_msgs/PoseArray", name == "vision_msgs/Detection3DArray", name == tfMessage:
+	case name == "geometry_msgs/TwistStamped", name == "geometry_msgs/PoseArray", name == "vision_msgs/Detection3DArray", name == tfMessage, name == laserScan:
 		return false
 	}
 	return slices.Contains(Types(kind, config), msgs.Canonical(typeName))

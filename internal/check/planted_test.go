@@ -124,6 +124,18 @@ func withHeading(offset float64) func(*sim.Scenario) {
 	}
 }
 
+func withLaser(s *sim.Scenario) *sim.Laser {
+	d := &s.Detectors[0]
+	d.Laser, d.RangeNoise, d.Mount = &sim.Laser{Beams: 360, Radius: 0.12}, 0.01, sim.Pose{}
+	return d.Laser
+}
+
+func oneTag(s *sim.Scenario) {
+	s.Landmarks = sim.Landmarks{On: sim.Ceiling, List: []sim.Landmark{{ID: 1, X: 1, Y: 2, Z: 4, Yaw: 1}, {ID: 2, X: 30, Z: 4}, {ID: 3, Y: 30, Z: 4}}}
+	d := &s.Detectors[0]
+	d.Camera, d.FieldOfView = &sim.Camera{Pitch: -math.Pi / 2, TiltNoise: 0.005, SpinNoise: 0.004}, 2
+}
+
 func inMillimetres(l *localization.Landmark) { l.X, l.Y = 1000*l.X, 1000*l.Y }
 
 func TestEachPlantedFaultIsNamedAlone(t *testing.T) {
@@ -233,6 +245,15 @@ func TestEachPlantedFaultIsNamedAlone(t *testing.T) {
 		{name: "too few landmarks", plant: func(s *scenario) {
 			s.Landmarks = sim.Landmarks{List: []sim.Landmark{{ID: 1, X: 1, Y: 2}, {ID: 2, X: 30}, {ID: 3, Y: 30}}}
 		}, want: one("error few-landmarks")},
+		{name: "one tag, and no yaw", plant: oneTag, editMap: func(l *localization.Landmark) { l.HasYaw = false },
+			want: one("error few-landmarks"), pattern: `column yaw`},
+		{name: "one tag with its yaw", plant: oneTag, pattern: `^$`},
+		{name: "poles in a scan", plant: func(s *scenario) { withLaser(s) }, pattern: `^$`},
+		{name: "a laser taken for upright", plant: func(s *scenario) { withLaser(s).UpsideDown = true }, set: one("sensors.landmarks.mount:=[0,0,0]"),
+			want: one("error flipped"), cured: true},
+		{name: "tape, and no intensities", plant: func(s *scenario) {
+			withLaser(s).Walls, s.Landmarks = &sim.Area{Min: sim.Point{X: -5, Y: -5}, Max: sim.Point{X: 5, Y: 5}}, sim.Landmarks{List: []sim.Landmark{{ID: 1, X: 5.1}, {ID: 2, Y: 5.1}}}
+		}, want: one("error few-landmarks"), pattern: `no intensities`},
 		{name: "no landmark at all", plant: func(s *scenario) { s.Detectors[0].Misses = 1 }, want: one("error few-landmarks")},
 		{name: "no map", set: one("landmark_map:=''"), want: one("error map"), pattern: `no landmark map`},
 		{name: "mirrored map", editMap: func(l *localization.Landmark) { l.Y = -l.Y }, want: one("error map"), pattern: `mirrored`},

@@ -12,6 +12,7 @@ import (
 	"landmark_ekf/internal/node/clock"
 	"landmark_ekf/internal/replay"
 	"landmark_ekf/localization"
+	"landmark_ekf/msgs"
 )
 
 // This file turns the node's reasons for refusing into findings.
@@ -45,9 +46,10 @@ var byMessage = map[string]advice{
 	string(adapter.ErrNoMount):     {seldom, "Sensor %s names a frame that has no transform", "Publish the transform and record /tf_static, or state the sensor's mount."},
 	string(adapter.ErrStaleMount):  {seldom, "The transform to sensor %s is stale", "Publish a moving mount's transform steadily, and a fixed one on /tf_static."},
 	string(adapter.ErrMalformed):   {seldom, "The messages of sensor %s do not match their type", "The publisher was built with another version of the type. Give its .msg file as the sensor's definition."},
-	string(adapter.ErrTooLarge):    {seldom, "The messages of sensor %s are too large", fmt.Sprintf("Have its driver send at most %d sightings in a message.", adapter.MaxSightings)},
+	string(adapter.ErrTooLarge):    {seldom, "The messages of sensor %s are too large", fmt.Sprintf("Have its driver send at most %d sightings, or %d beams, in a message.", adapter.MaxSightings, msgs.MaxListLength/2)},
 	string(adapter.ErrNotFinite):   {seldom, "Sensor %s sends NaN or infinity", mendDriver},
 	string(adapter.ErrQuaternion):  {seldom, "The orientation of sensor %s is not filled in", "Have its driver send a unit quaternion, with w = 1 for no turn."},
+	string(adapter.ErrScanAngles):  {seldom, "The scans of sensor %s have no usable angles", "Have its driver fill in angle_min and angle_increment, in radians."},
 	string(adapter.ErrUnevenLists): {seldom, "The lists in the messages of sensor %s differ in length", "Check that the sensor's fields name lists with one entry for each sighting."},
 	string(adapter.ErrAbsent): {often, "Sensor %s marks its own readings as unusable",
 		"A variance of -1, or a huge one, means that there is no reading. Have its driver state the real variance, or 0 if that is unknown."},

@@ -23,8 +23,11 @@ type viewRecord struct {
 	longest, endedAt float64
 }
 
-func (v *viewRecord) see(t float64, landmark int) {
-	if v.seenOne && landmark != v.last {
+// see takes a sighting. A tag whose yaw is known both to the map and to the sensor counts as two.
+func (v *viewRecord) see(t float64, landmark int, wholePose bool) {
+	if wholePose {
+		v.twoAt, v.seenTwo = t, true
+	} else if v.seenOne && landmark != v.last {
 		v.twoAt, v.seenTwo = v.lastAt, true
 	}
 	v.last, v.lastAt, v.seenOne = landmark, t, true
@@ -57,8 +60,12 @@ func (x *examination) examineView() {
 		}
 		sightings, listens = sightings+x.record(i).sightings.count, listens || role == adapter.RoleSightings
 	}
-	v := &x.view
-	if x.set.Setup.Estimator.Map == nil || !listens || sightings > 0 && (v.driving < viewMemory || v.starved < v.driving/2) {
+	v, known := &x.view, x.set.Setup.Estimator.Map
+	hasYaws := known != nil && slices.ContainsFunc(known.Landmarks(), func(l localization.Landmark) bool { return l.HasYaw })
+	if hasYaws {
+		v = &x.viewWithYaws
+	}
+	if known == nil || !listens || sightings > 0 && (v.driving < viewMemory || v.starved < v.driving/2) {
 		return
 	}
 	f := Finding{Severity: Warning, Fault: FewLandmarks, Title: "Too few landmarks are in view",
@@ -67,6 +74,17 @@ func (x *examination) examineView() {
 		Remedy: fmt.Sprintf("Put up landmarks along the route and add them to %s, or widen the sensor's view.", x.mapPath())}
 	if sightings == 0 {
 		f.Evidence = "No message has a sighting in it."
+	}
+	for i, stats := range x.stats {
+		switch seen := stats.Seen; {
+		case seen.Oriented > 0 && !hasYaws:
+			f.Remedy += " Or give the map a column yaw, with which one tag is enough."
+		case seen.Scans > 0:
+			f.Evidence += fmt.Sprintf(" Sensor %s %s.", x.name(i), seen)
+			if seen.WithIntensities == 0 {
+				f.Remedy += " Its scans have no intensities, so only free-standing poles can be found: have its driver send them, for reflectors."
+			}
+		}
 	}
 	if v.starved >= 0.8*v.driving {
 		f.Severity = Error

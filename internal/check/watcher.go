@@ -19,11 +19,12 @@ type Watcher struct {
 	now       float64 // by the leader
 	restarted bool    // the bag's clock jumped back, so later stamps repeat earlier ones
 
-	view       viewRecord
-	strangers  map[string]*stranger
-	matches    matchRecord
-	suspicions map[int]suspicion // by landmark
-	outcome    replay.Outcome
+	view         viewRecord
+	viewWithYaws viewRecord // for a map that has them
+	strangers    map[string]*stranger
+	matches      matchRecord
+	suspicions   map[int]suspicion // by landmark
+	outcome      replay.Outcome
 }
 
 // record is what one sensor has said. Only the parts for its kind are filled.
@@ -109,6 +110,7 @@ func (w *Watcher) measurement(m localization.Measurement) {
 	case *localization.Sightings:
 		r.sightings.add(t, reading, w.keeping())
 		w.view.scan(w.now, reading)
+		w.viewWithYaws.scan(w.now, reading)
 	}
 }
 
@@ -116,6 +118,7 @@ func (w *Watcher) measurement(m localization.Measurement) {
 func (w *Watcher) advance(t float64) {
 	if step := t - w.now; step > 0 && step < maxPathStep && t-w.leader.odometry.movedAt < 1 {
 		w.view.drive(t, step)
+		w.viewWithYaws.drive(t, step)
 	}
 	w.now = t
 }
@@ -130,7 +133,8 @@ func (w *Watcher) update(u *localization.Update) {
 	case u.Verdict == localization.NotInMap:
 		w.noteStranger(u)
 	case u.IsSighting && u.Landmark >= 0:
-		w.view.see(w.now, u.Landmark)
+		w.view.see(w.now, u.Landmark, false)
+		w.viewWithYaws.see(w.now, u.Landmark, u.Sighting.Attitude != localization.NoAttitude)
 		w.noteSuspicion(u)
 	}
 }

@@ -4,11 +4,15 @@ import (
 	"landmark_ekf/internal/node/intake"
 	"landmark_ekf/internal/tf"
 	"landmark_ekf/localization"
+	"landmark_ekf/msgs"
 )
 
 // measure takes a measurement to the estimator. Each stamp of the timeline's master gives a pose.
 func (n *Node) measure(s *intake.Sensor, m localization.Measurement) {
 	n.hasMotion = n.hasMotion || s.Role().IsMotion()
+	if sightings, ok := m.Reading.(*localization.Sightings); ok && n.view.Watched() && s.Seen().Scans > 0 {
+		n.view.SetFound(m.Sensor, msgs.Header{Stamp: int64(m.Stamp), Frame: n.frames.Base()}, sightings)
+	}
 	switch {
 	case !s.Role().IsMotion():
 		n.fuse(m)
@@ -67,7 +71,7 @@ func (n *Node) extrapolate() {
 // observe receives each of the estimator's verdicts.
 func (n *Node) observe(update *localization.Update) {
 	sensor := n.intake.Sensors()[update.Sensor]
-	sensor.Counter().CountVerdict(update.Verdict, update.Stamp <= n.timeline.First())
+	sensor.Judge(update.Verdict, update.Stamp <= n.timeline.First())
 	n.probation.Observe(update, sensor.Role())
 	if update.IsSighting && n.view.Watched() {
 		n.view.AddSighting(update, n.poses.Offered())

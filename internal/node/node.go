@@ -161,6 +161,7 @@ func (n *Node) Stats() []SensorStats {
 	summaries := make([]SensorStats, len(n.intake.Sensors()))
 	for i, s := range n.intake.Sensors() {
 		summaries[i] = s.Counter().Summary()
+		summaries[i].Seen = s.Seen()
 	}
 	return summaries
 }

@@ -161,3 +161,20 @@ func TestThePathIsBounded(t *testing.T) {
 		t.Errorf("the path has %d poses", len(poses))
 	}
 }
+
+func TestWhatALaserFindsIsDrawnBeforeThereIsAPose(t *testing.T) {
+	r := newRig(t, withoutStart, without("landmarks"), watched)
+	subscription := node.Subscription{Topic: "landmarks", Sensor: 2}
+	layout := r.builtin("sensor_msgs/LaserScan")
+	input := must(r.Connect(subscription, layout))
+	r.run(time.Second)
+	scan := msgs.LaserScan{Header: msgs.Header{Stamp: int64(r.robot), Frame: "base_link"}, AngleMin: -0.03, AngleIncrement: 0.01, Ranges: []float64{9, 9, 3, 3, 3, 9, 9}}
+	input.Receive(must(msgs.Compile(layout, scan.Bind)).Append(nil), r.now)
+	found := r.watch(200 * time.Millisecond)["found in scan"][2]
+	if len(found.points) != 1 || found.header.Frame != "base_link" || math.Hypot(found.points[0].X-3.035, found.points[0].Y) > 0.005 {
+		t.Errorf("a pole is drawn as %+v", found)
+	}
+	if shown := r.watch(2 * time.Second); len(shown["found in scan"]) > 0 {
+		t.Errorf("it stays: %+v", shown["found in scan"])
+	}
+}

@@ -60,6 +60,11 @@ func (p *Playback) summarizeSensors(w io.Writer) {
 		fmt.Fprintf(table, "%s\t%s\t%d\t%.1f Hz\t%s\t%s\n", sensor.Name, topic, stats.Messages, stats.Rate, p.used(i, stats), refused)
 	}
 	table.Flush()
+	for i, stats := range p.Node.Stats() {
+		if seen := stats.Seen.String(); seen != "" {
+			fmt.Fprintf(w, "Sensor %s %s.\n", p.Setup.Sensors[i].Name, seen)
+		}
+	}
 }
 
 func (p *Playback) used(sensor int, stats node.SensorStats) string {

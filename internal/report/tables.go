@@ -15,8 +15,8 @@ import (
 const maxLandmarkRows = 300
 
 type sensorRow struct {
-	Name, Topic, Type, Rate, Delay, Gap, Reasons, ReadingName string
-	Messages                                                  int
+	Name, Topic, Type, Rate, Delay, Gap, Reasons, ReadingName, Seen string
+	Messages                                                        int
 	replay.Counts
 }
 
@@ -32,7 +32,7 @@ func (r *Recorder) sensorRows() (rows []sensorRow) {
 		rows = append(rows, sensorRow{
 			Name: sensor.Name, Topic: source.Name, Type: source.Type, Messages: stats.Messages, Rate: fmt.Sprintf("%.1f Hz", stats.Rate),
 			Delay: fmt.Sprintf("%.3f / %.3f s", stats.Delay.Seconds(), stats.MaxDelay.Seconds()), Gap: fmt.Sprintf("%.2f s", stats.LongestGap.Seconds()),
-			Counts: replay.CountsOf(stats), ReadingName: r.playback.ReadingName(i), Reasons: replay.Refusals(stats),
+			Counts: replay.CountsOf(stats), ReadingName: r.playback.ReadingName(i), Reasons: replay.Refusals(stats), Seen: stats.Seen.String(),
 		})
 	}
 	return rows

@@ -8,6 +8,7 @@ import (
 	"landmark_ekf/internal/node/notice"
 	"landmark_ekf/internal/node/queue"
 	"landmark_ekf/internal/node/traffic"
+	"landmark_ekf/localization"
 )
 
 // Spec is a sensor as the parameters describe it.
@@ -57,6 +58,21 @@ func (s *Sensor) IsWaiting() bool { return !s.backlog.IsEmpty() }
 func (s *Sensor) Mount() (frame string, assumed bool) {
 	_, assumed = s.adapter.Mount()
 	return s.adapter.Frame(), assumed
+}
+
+// Judge counts the estimator's verdict on one of the sensor's readings, and tells its adapter.
+func (s *Sensor) Judge(verdict localization.Verdict, early bool) {
+	if s.counter.CountVerdict(verdict, early); s.adapter != nil {
+		s.adapter.Judged(verdict)
+	}
+}
+
+// Seen returns what the sensor's adapter has made out in its messages.
+func (s *Sensor) Seen() adapter.Seen {
+	if s.adapter == nil {
+		return adapter.Seen{}
+	}
+	return s.adapter.Seen()
 }
 
 // Notes returns what the sensor's adapter has told the user.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"landmark_ekf/internal/adapter"
 	"landmark_ekf/internal/node/clock"
 	"landmark_ekf/localization"
 )
@@ -24,6 +25,8 @@ type Summary struct {
 	Verdicts [localization.VerdictCount]int
 	Used     int       // the good verdicts
 	Refused  []Refusal // the other verdicts, and messages that never reached the estimator; commonest first
+
+	Seen adapter.Seen // the node fills it in
 }
 
 // Refusal counts what was refused for one reason.

@@ -14,6 +14,7 @@ const (
 	shapeCylinder  = 3
 	shapeLineStrip = 4
 	shapeLineList  = 5
+	shapeSpheres   = 7
 	shapeText      = 9
 	shapeTriangles = 11
 	actionDelete   = 2

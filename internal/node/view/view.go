@@ -40,6 +40,7 @@ type View struct {
 
 	path    path
 	rays    []ray
+	found   []found
 	nearest []nearLandmark
 	markers []marker
 }
@@ -98,6 +99,7 @@ func (v *View) Update(uptime time.Duration, scene *Scene) {
 		}
 		v.drawRobot(scene)
 		v.drawRays(scene.Header, scene.Now)
+		v.drawFound(scene.Now)
 		v.markerTopic.Send()
 	}
 	if v.pathWatched && (refresh || !pathWasWatched || v.path.changed && v.pathUpdates.Allow(int64(uptime))) {
