@@ -73,12 +73,12 @@ func advanced(pose localization.Pose, twist localization.Twist, seconds float64)
 	return pose.Compose(geometry.Exp(twist.Forward*seconds, twist.Sideways*seconds, twist.Turn*seconds))
 }
 
-// at returns the pose and the velocity at a stamp. Past the newest waypoint the velocity holds. Far from any, both are zero.
-func (p *trajectory) at(stamp localization.Time) (localization.Pose, localization.Twist) {
+// at returns the pose at a stamp. Past the newest waypoint the velocity holds, unless that is long ago.
+func (p *trajectory) at(stamp localization.Time) localization.Pose {
 	const fastest, fastestTurn = 100, 20 // m/s and rad/s: more is a reset of the odometry
 	kept := min(p.count, len(p.ring))
 	if kept < 2 {
-		return localization.Pose{}, localization.Twist{}
+		return localization.Pose{}
 	}
 	i := 1
 	for i < kept-1 && p.back(i).stamp > stamp {
@@ -89,14 +89,12 @@ func (p *trajectory) at(stamp localization.Time) (localization.Pose, localizatio
 	rate := 1 / to.stamp.SecondsSince(from.stamp)
 	twist := localization.Twist{Forward: forward * rate, Sideways: sideways * rate, Turn: turn * rate}
 	if stamp.Sub(to.stamp).Abs() > 2*staleAfter || math.Hypot(twist.Forward, twist.Sideways) > fastest || math.Abs(twist.Turn) > fastestTurn {
-		return to.pose, localization.Twist{}
+		return to.pose
 	}
-	return advanced(from.pose, twist, stamp.SecondsSince(from.stamp)), twist
+	return advanced(from.pose, twist, stamp.SecondsSince(from.stamp))
 }
 
 // between returns the base at one stamp as seen from the base at another.
 func (p *trajectory) between(from, to localization.Time) localization.Pose {
-	a, _ := p.at(from)
-	b, _ := p.at(to)
-	return a.Between(b)
+	return p.at(from).Between(p.at(to))
 }
