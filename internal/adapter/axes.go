@@ -110,7 +110,7 @@ func (l *landmarks) expectsOptical(place *placed, frame string) bool {
 func (l *landmarks) vote(clues *axesClues, g *group, place *placed, frame string) axes {
 	// Cosines of the angle from z. No camera finds a tag 80° off its axis, and most find them within 45°.
 	const widestView, usualView = 0.17, 0.7
-	clues.begin(l.env.onGround(place.Transform, g.stamp), l.env.lastOdometry())
+	clues.begin(l.env.ground.place(place.Transform, g.stamp), l.env.lastOdometry())
 	seen, beside, ahead := 0, 0, 0
 	for i := range g.detections {
 		d := &g.detections[i]

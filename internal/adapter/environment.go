@@ -16,8 +16,7 @@ type Environment struct {
 	odomFrame  string
 	now        localization.Time // the stamp of the last odometry
 	trajectory trajectory
-	attitudes  tf.Tree // the base's height and tilt over time
-	tilts      bool    // attitudes is in use
+	ground     ground
 
 	datum    Datum
 	altitude float64 // m, of the last fix
@@ -30,26 +29,6 @@ func (e *Environment) follow(odometry *Adapter) bool {
 	}
 	e.leader, e.ledAt = odometry, odometry.Stamp()
 	return true
-}
-
-// attitudes has one edge: from the point of the map plane under the base, with the base's heading, to the base.
-const groundFrame, raisedFrame = "ground", "base"
-
-func (e *Environment) noteAttitude(stamp localization.Time, odomFromBase *tf.Transform) {
-	q, height := odomFromBase.Rotation, odomFromBase.Translation.Z
-	if e.tilts = e.tilts || q.X != 0 || q.Y != 0 || height != 0; e.tilts {
-		tilt := tf.FromYaw(-q.Yaw()).Compose(q)
-		_ = e.attitudes.Set(groundFrame, raisedFrame, stamp, tf.Transform{Translation: tf.Vector{Z: height}, Rotation: tilt}) // it is finite
-	}
-}
-
-// onGround returns groundFromSensor: the mount with the base's height and tilt at the stamp, as odometry reports them.
-func (e *Environment) onGround(baseFromSensor tf.Transform, stamp localization.Time) tf.Transform {
-	if !e.tilts {
-		return baseFromSensor
-	}
-	groundFromBase, _ := e.attitudes.Lookup(groundFrame, raisedFrame, stamp)
-	return groundFromBase.Compose(baseFromSensor)
 }
 
 // isOdomFrame reports whether a frame is the one in which odometry drifts.

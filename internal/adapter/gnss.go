@@ -73,7 +73,11 @@ func (g *gnss) convert(emit Emit) error {
 		return err
 	}
 	cross := boundedCovariance(fix.Covariance[1], east, north)
-	antenna := g.env.onGround(mount.Transform, g.Stamp()).Translation
+	antenna := g.env.ground.place(mount.Transform, g.Stamp()).Translation
+	if east > 0 && north > 0 { // the antenna leans by as much as the tilt is in doubt
+		lean := mount.Translation.Z * mount.Translation.Z * g.env.ground.doubt()
+		east, north = east+lean, north+lean
+	}
 	g.reading = localization.PositionFix{
 		X: x, Y: y,
 		Covariance: turned([2][2]float64{{east, cross}, {cross, north}}, -g.datum.yaw),

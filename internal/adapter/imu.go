@@ -16,8 +16,9 @@ type imu struct {
 	rate, force                                      msgs.Vector3
 	orientationVariance, rateVariance, forceVariance [3]float64
 
-	gravity gravityCheck
-	reading localization.IMU
+	gravity               gravityCheck
+	givesTilt, givesRates bool // it has shown a roll or a pitch, and rates about those axes
+	reading               localization.IMU
 }
 
 var (
@@ -62,21 +63,59 @@ func (m *imu) convert(emit Emit) error {
 	if hasRate {
 		m.setYawRate(up)
 	}
+	if m.reading.HasYawRate {
+		m.env.trajectory.addTwist(m.Adapter, byGyro, localization.Twist{Turn: m.reading.YawRate})
+	}
+	baseUp := up
 	if hasOrientation {
 		up = m.setYaw(imuFromBase, up)
+	}
+	tilt := m.tilt(mount, baseUp, up, hasRate, hasForce)
+	if up == baseUp && tilt != tf.NoRotation {
+		up = imuFromBase.Apply(tilt.Inverse().Apply(zAxis))
 	}
 	if hasForce {
 		m.setAcceleration(imuFromBase.Apply(xAxis), up, mount.Translation.X)
 	}
+	m.reading.YawRate = levelTurn(m.reading.YawRate, tilt)
 	if !m.reading.HasYawRate && !m.reading.HasYaw && !m.reading.HasAcceleration {
 		return ErrAbsent
-	}
-	if m.reading.HasYawRate {
-		m.env.trajectory.addTwist(m.Adapter, byGyro, localization.Twist{Turn: m.reading.YawRate})
 	}
 	emit(m.Stamp(), &m.reading)
 	return nil
 }
+
+// tilt returns the base's tilt. It takes the base's z axis and the vertical by the orientation, in the IMU's frame.
+func (m *imu) tilt(mount *placed, baseUp, up tf.Vector, hasRate, hasForce bool) tf.Rotation {
+	var in inertial
+	// Some drivers fill in the yaw alone.
+	m.givesTilt = m.givesTilt || up != baseUp && tilts(tf.Rotation(m.orientation))
+	gravity, known := m.gravity.included(baseUp)
+	switch in.oriented = m.givesTilt && up != baseUp && usable(m.orientationVariance[0], hugeVariance); {
+	case mount.origin == byAssumption && mount.isGuess(m.Frame()): // it may face any way
+		return tf.NoRotation
+	case in.oriented:
+	case hasForce && known && gravity > 0 && m.env.trajectory.hasOdometry(m.Stamp()):
+		up = tf.Vector(m.force).Scale(1 / max(gravity, tf.Vector(m.force).Norm()/2)) // a shock counts for 2 g at most
+	default:
+		return m.env.ground.imuTilt(m.Stamp())
+	}
+	up = mount.Rotation.Apply(up)
+	if in.up = complex(up.X, up.Y); hasRate && tf.Vector(m.rate).Norm()*m.config.radians() < maxRate {
+		in.rate = mount.Rotation.Apply(tf.Vector(m.rate).Scale(m.config.radians()))
+		m.givesRates = m.givesRates || math.Abs(in.rate.X)+math.Abs(in.rate.Y) > 1e-6
+		in.rate.Z, in.hasRates = m.reading.YawRate, m.givesRates && usable(max(m.rateVariance[0], m.rateVariance[1]), hugeVariance)
+	}
+	if !in.oriented { // the IMU circles the base
+		in.up += scaled(complex(mount.Translation.X, mount.Translation.Y), in.rate.Z*in.rate.Z/standardGravity)
+	}
+	tilt := m.env.ground.noteIMU(m.Adapter, &in, &m.env.trajectory)
+	m.seen.noteTilt(tilt, &m.env.ground.inclinometer, m.Adapter)
+	return tilt
+}
+
+// maxRate is beyond any gyro, in rad/s.
+const maxRate = 100
 
 // setYawRate takes the base's z axis in the IMU's frame.
 func (m *imu) setYawRate(up tf.Vector) {

@@ -29,7 +29,7 @@ func TestIMUAtAnyMountOnASlope(t *testing.T) {
 		r.expect(inertial(tf.FromRPY(0.05, -0.2, 3), mount).with(values{
 			"angular_velocity_covariance[0]": 0.01, "angular_velocity_covariance[4]": 0.01, "angular_velocity_covariance[8]": 0.01, "orientation_covariance[8]": 0.04,
 		}), &localization.IMU{
-			HasYawRate: true, YawRate: 0.5, YawRateVariance: 0.01, HasYaw: true, Yaw: 3.5 - 2*math.Pi, YawVariance: 0.04, HasAcceleration: true, Acceleration: 1,
+			HasYawRate: true, YawRate: 0.5 * math.Cos(0.05) / math.Cos(0.2), YawRateVariance: 0.01, HasYaw: true, Yaw: 3.5 - 2*math.Pi, YawVariance: 0.04, HasAcceleration: true, Acceleration: 1,
 		})
 		r.heard("")
 	}

@@ -19,6 +19,8 @@ type odometry struct {
 	linearVariance, angularVariance [3]float64
 
 	odomFromBase tf.Transform
+	tilts        bool // its pose is in space, so it needs no levelling
+	leveller     leveller
 	reading      localization.Odometry
 }
 
@@ -69,15 +71,28 @@ func (o *odometry) convert(emit Emit) error {
 	o.env.now = o.Stamp()
 	if o.reading.HasPose && o.env.follow(o.Adapter) {
 		o.env.odomFrame = tf.Name(o.header.Frame)
-		o.env.noteAttitude(o.Stamp(), &o.odomFromBase)
+		o.env.ground.noteOdometry(o.Stamp(), &o.odomFromBase)
 	}
 	if o.reading.HasPose {
 		o.env.trajectory.addPose(o.Adapter, o.reading.Pose)
 	} else {
 		o.env.trajectory.addTwist(o.Adapter, byTwist, o.reading.Twist)
 	}
+	o.level()
 	emit(o.Stamp(), &o.reading)
 	return nil
+}
+
+// level turns the reading of a planar odometry on a slope into motion in the map plane.
+func (o *odometry) level() {
+	r := &o.reading
+	if o.tilts = o.tilts || r.HasPose && tilts(o.odomFromBase.Rotation); o.tilts {
+		return
+	}
+	tilt := o.env.ground.imuTilt(o.Stamp())
+	if r.Twist = o.env.ground.levelTwist(r.Twist, tilt); r.HasPose {
+		r.Pose = o.leveller.follow(&o.env.ground, o.Stamp(), r.Pose, tilt)
+	}
 }
 
 // childMount places the frame whose motion the message describes.

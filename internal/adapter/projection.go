@@ -44,7 +44,7 @@ func (l *landmarks) setView(g *group, frame string) (err error) {
 	if g.withheld = positions == undecided; g.withheld {
 		return nil
 	}
-	if last := &l.lastView; l.env.tilts || last.positions != positions || last.place != *place {
+	if last := &l.lastView; l.env.ground.moves() || last.positions != positions || last.place != *place {
 		*last = lastView{positions, *place, l.viewFrom(place, positions, stamp)}
 	}
 	*v = l.lastView.view
@@ -62,7 +62,7 @@ func (l *landmarks) viewFrom(place *placed, positions axes, stamp localization.T
 	if optical && l.fields.isCartesian() {
 		bodyFromData = bodyFromOptical
 	}
-	groundFromBody := l.env.onGround(baseFromBody, stamp)
+	groundFromBody := l.env.ground.place(baseFromBody, stamp)
 	v := view{mount: localization.Mount{Pose: groundFromBody.Planar(), Z: groundFromBody.Translation.Z}, levelFromData: tf.Transform{Rotation: bodyFromData}}
 	if q := groundFromBody.Rotation; q.X != 0 || q.Y != 0 {
 		v.mount.Yaw = headingOf(baseFromBody.Rotation)
@@ -95,7 +95,7 @@ func (l *landmarks) viewOfWorld(frame string, stamp localization.Time) (view, er
 	case !ok || baseFromWorld.Gap != 0:
 		return view{}, ErrInWorldFrame
 	}
-	return view{levelFromData: l.env.onGround(baseFromWorld.Transform, stamp)}, nil
+	return view{levelFromData: l.env.ground.place(baseFromWorld.Transform, stamp)}, nil
 }
 
 // minRange is the least distance in the plane at which a bearing means anything.

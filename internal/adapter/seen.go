@@ -1,12 +1,30 @@
 package adapter
 
-import "fmt"
+import (
+	"fmt"
+	"math"
+	"math/cmplx"
+
+	"landmark_ekf/internal/tf"
+)
 
 // Seen is what an adapter has made out in its sensor's messages, beyond the readings.
 type Seen struct {
 	Scans, WithIntensities int // of a laser
 	Reflectors, Poles      int // found in them
 	Oriented               int // sightings with a tag's orientation
+
+	Slope float64 // rad: the steepest that an IMU has shown
+	Askew float64 // rad by which it reads off on level ground
+}
+
+func (s *Seen) noteTilt(tilt tf.Rotation, c *inclinometer, source *Adapter) {
+	if c.source == source {
+		s.Askew = cmplx.Abs(c.offset.value)
+	}
+	if tilt != tf.NoRotation {
+		s.Slope = max(s.Slope, leanOf(tilt.Apply(zAxis)))
+	}
 }
 
 // Seen returns what the adapter has made out so far.
@@ -19,6 +37,8 @@ func (s Seen) String() string {
 		return fmt.Sprintf("finds %.1f reflectors and %.1f poles in a scan", float64(s.Reflectors)/scans, float64(s.Poles)/scans)
 	case s.Oriented > 0:
 		return "measures whole tag poses"
+	case s.Slope > 0:
+		return fmt.Sprintf("shows slopes of up to %.0f°, for which the other sensors are corrected", math.Round(s.Slope/degree))
 	}
 	return ""
 }

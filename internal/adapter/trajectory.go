@@ -98,3 +98,8 @@ func (p *trajectory) at(stamp localization.Time) localization.Pose {
 func (p *trajectory) between(from, to localization.Time) localization.Pose {
 	return p.at(from).Between(p.at(to))
 }
+
+// hasOdometry reports whether the trajectory tells of the base's speed at a stamp.
+func (p *trajectory) hasOdometry(stamp localization.Time) bool {
+	return p.count > 0 && p.rank > byGyro && stamp.Sub(p.back(0).stamp).Abs() < 2*staleAfter
+}

@@ -57,7 +57,7 @@ func (x *examination) examineInputs() {
 			examine(sensor)
 		}
 	})
-	x.eachSensor(x.examineClock, x.examineTiming, x.mountNotices, x.examineUnread)
+	x.eachSensor(x.examineClock, x.examineTiming, x.mountNotices, x.examineTilt, x.examineUnread)
 	x.notices()
 	x.examineIDs()
 }

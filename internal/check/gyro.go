@@ -69,3 +69,13 @@ func (x *examination) examineGyro(sensor int) {
 		x.motion = x.motion.scaled(1, size)
 	}
 }
+
+// examineTilt reports an IMU whose tilt stays the same however the robot turns, as no slope's would.
+func (x *examination) examineTilt(sensor int) {
+	const least = 3 // degrees
+	if askew := x.stats[sensor].Seen.Askew * degreesPerRadian; askew > least && !x.broken[sensor] {
+		x.blame(sensor, Finding{Severity: Warning, Fault: TurnedMount, Title: fmt.Sprintf("Sensor %s is mounted askew", x.name(sensor)),
+			Evidence: fmt.Sprintf("It shows a tilt of %.1f° whichever way the robot faces. Until the first turns of each run, the node takes that for a slope.", askew),
+			Remedy:   "Correct the roll and the pitch of its mount, or calibrate it on level ground."})
+	}
+}

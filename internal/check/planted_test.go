@@ -254,6 +254,8 @@ func TestEachPlantedFaultIsNamedAlone(t *testing.T) {
 		{name: "tape, and no intensities", plant: func(s *scenario) {
 			withLaser(s).Walls, s.Landmarks = &sim.Area{Min: sim.Point{X: -5, Y: -5}, Max: sim.Point{X: 5, Y: 5}}, sim.Landmarks{List: []sim.Landmark{{ID: 1, X: 5.1}, {ID: 2, Y: 5.1}}}
 		}, want: one("error few-landmarks"), pattern: `no intensities`},
+		{name: "a slope", plant: func(s *scenario) { s.Ground.Slope, s.IMU.Orientation = 0.14, true }, pattern: `^$`},
+		{name: "an IMU askew", plant: func(s *scenario) { s.IMU.PitchError = 0.1 }, want: one("warning turned-mount"), pattern: `tilt of 5\.\d°`},
 		{name: "no landmark at all", plant: func(s *scenario) { s.Detectors[0].Misses = 1 }, want: one("error few-landmarks")},
 		{name: "no map", set: one("landmark_map:=''"), want: one("error map"), pattern: `no landmark map`},
 		{name: "mirrored map", editMap: func(l *localization.Landmark) { l.Y = -l.Y }, want: one("error map"), pattern: `mirrored`},
