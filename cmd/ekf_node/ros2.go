@@ -36,10 +36,26 @@ Examples:
 }
 
 func (c *ros2Command) Run() error {
+	return runOnROS2(c.run, "localize a recording without ROS: ekf_node replay BAG")
+}
+
+// runOnROS2 runs a ROS 2 node until it ends or a signal comes. Instead is what a user without ROS 2 can do.
+func runOnROS2(run func(context.Context) error, instead string) error {
+	err := untilSignal(run)
+	switch {
+	case errors.Is(err, rcl.ErrNotSourced):
+		return fmt.Errorf("%w: source /opt/ros/<distribution>/setup.bash first, or %s", err, instead)
+	case errors.As(err, new(rcl.ArgumentError)):
+		return usageError{err}
+	}
+	return err
+}
+
+func untilSignal(run func(context.Context) error) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	ended := make(chan error, 1)
-	go func() { ended <- c.run(ctx) }()
+	go func() { ended <- run(ctx) }()
 	select {
 	case err := <-ended:
 		return err
@@ -62,12 +78,5 @@ func (c *ros2Command) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	err = ros2.Run(ctx, parameters, forRCL)
-	switch {
-	case errors.Is(err, rcl.ErrNotSourced):
-		return fmt.Errorf("%w: source /opt/ros/<distribution>/setup.bash first, or localize a recording without ROS: ekf_node replay BAG", err)
-	case errors.As(err, new(rcl.ArgumentError)):
-		return usageError{err}
-	}
-	return err
+	return ros2.Run(ctx, parameters, forRCL)
 }

@@ -42,6 +42,7 @@ type source struct {
 	phase        float64 // of its ticks, as a share of the period
 	ticks        int
 	next         Event // without a reading where the message is lost
+	measured     bool  // next is still to be delivered
 	done         bool
 }
 
@@ -161,34 +162,39 @@ func (s *Simulation) inMap(p place) localization.Pose {
 }
 
 // Events plays the run, once, in order of arrival. An event's reading is valid until the next event; Clone it to keep it.
-func (s *Simulation) Events() iter.Seq[Event] {
+func (s *Simulation) Events() iter.Seq[Event] { return s.EventsUntil(math.MaxInt64) }
+
+// EventsUntil plays on to the last event that has arrived by now. It measures nothing later, so the robot can still be steered.
+func (s *Simulation) EventsUntil(now localization.Time) iter.Seq[Event] {
 	return func(yield func(Event) bool) {
-		for i := range s.sources {
-			s.tick(i)
-		}
 		for {
-			first := -1
+			var first *source
 			for i, src := range s.sources {
-				if !src.done && (first < 0 || src.next.Arrival < s.sources[first].next.Arrival) {
-					first = i
+				if !src.measured && Stamp(src.due()) <= now {
+					s.tick(i)
+				}
+				if src.measured && !src.done && (first == nil || src.next.Arrival < first.next.Arrival) {
+					first = src
 				}
 			}
-			if first < 0 {
+			if first == nil || first.next.Arrival > now {
 				return
 			}
-			if event := s.sources[first].next; event.Reading != nil && !yield(event) {
+			if first.measured = false; first.next.Reading != nil && !yield(first.next) {
 				return
 			}
-			s.tick(first)
 		}
 	}
 }
 
+// due returns the time of the next measurement.
+func (src *source) due() float64 { return (float64(src.ticks) + src.phase) / src.Rate }
+
 // tick takes a sensor's next measurement. A lost one is taken too, since the wheels go on counting.
 func (s *Simulation) tick(sensor int) {
 	src := s.sources[sensor]
-	t := (float64(src.ticks) + src.phase) / src.Rate
-	src.ticks++
+	t := src.due()
+	src.ticks, src.measured = src.ticks+1, true
 	if src.done = t > s.Scenario.Duration; src.done {
 		return
 	}

@@ -54,9 +54,10 @@ type Stream struct {
 	sendMounts func()
 	onTruth    func(localization.Time, localization.Pose)
 
-	yield   func(Message) bool
-	arrival localization.Time
-	stopped bool
+	yield     func(Message) bool
+	arrival   localization.Time
+	nextTruth localization.Time
+	stopped   bool
 }
 
 // publishFunc publishes a reading with the given header stamp.
@@ -64,7 +65,7 @@ type publishFunc func(stamp int64, reading localization.Reading)
 
 // NewStream prepares the messages of a simulation that has not been played.
 func NewStream(simulation *sim.Simulation, encoding msgs.Encoding) (*Stream, error) {
-	s, scenario := &Stream{simulation: simulation, encoding: encoding}, &simulation.Scenario
+	s, scenario := &Stream{simulation: simulation, encoding: encoding, arrival: sim.Epoch, nextTruth: sim.Epoch}, &simulation.Scenario
 	if scenario.Odometry != nil {
 		s.sensors = append(s.sensors, s.odometry(odomFrame, scenario.Odometry))
 	}
@@ -103,20 +104,23 @@ func NewStream(simulation *sim.Simulation, encoding msgs.Encoding) (*Stream, err
 }
 
 // Messages plays the simulation, once, in order of arrival.
-func (s *Stream) Messages() iter.Seq[Message] {
+func (s *Stream) Messages() iter.Seq[Message] { return s.MessagesUntil(math.MaxInt64) }
+
+// MessagesUntil plays on to the last message that has arrived by now, which is before Shift is added.
+func (s *Stream) MessagesUntil(now localization.Time) iter.Seq[Message] {
 	return func(yield func(Message) bool) {
-		s.yield, s.arrival = yield, sim.Epoch
+		s.yield = yield
 		if s.sendMounts != nil {
 			for i := range s.mounts.Transforms {
 				s.mounts.Transforms[i].Header.Stamp = int64(sim.Epoch.Add(s.Shift))
 			}
 			s.sendMounts()
+			s.sendMounts = nil
 		}
-		nextTruth := sim.Epoch
-		for event := range s.simulation.Events() {
-			for ; nextTruth <= event.Arrival; nextTruth = nextTruth.Add(truthPeriod) {
-				s.arrival = nextTruth
-				s.onTruth(nextTruth, s.simulation.Truth(nextTruth))
+		for event := range s.simulation.EventsUntil(now) {
+			for ; s.nextTruth <= event.Arrival; s.nextTruth = s.nextTruth.Add(truthPeriod) {
+				s.arrival = s.nextTruth
+				s.onTruth(s.nextTruth, s.simulation.Truth(s.nextTruth))
 			}
 			s.arrival = event.Arrival
 			if s.sensors[event.Sensor](int64(event.Stamp.Add(s.Shift)), event.Reading); s.stopped {

@@ -44,18 +44,21 @@ func Write(dir string, scenario sim.Scenario) error {
 		return err
 	}
 	defer folder.Discard()
-	if err := safefile.WriteFile(folder.Join(ParamsFile), parameters(simulation)); err != nil {
+	if err := writeSetup(folder, simulation); err != nil {
 		return err
-	}
-	if simulation.Map != nil {
-		if err := safefile.Write(folder.Join(MapFile), func(w io.Writer) error { return mapfile.WriteCSV(w, simulation.Map.Landmarks()) }); err != nil {
-			return err
-		}
 	}
 	if err := safefile.Write(folder.Join(TruthFile), func(w io.Writer) error { return record(stream, folder.Join(BagFolder), w) }); err != nil {
 		return err
 	}
 	return folder.Commit()
+}
+
+// writeSetup writes what the node needs to localize the robot.
+func writeSetup(folder *safefile.Folder, simulation *sim.Simulation) error {
+	if err := safefile.WriteFile(folder.Join(ParamsFile), parameters(simulation)); err != nil || simulation.Map == nil {
+		return err
+	}
+	return safefile.Write(folder.Join(MapFile), func(w io.Writer) error { return mapfile.WriteCSV(w, simulation.Map.Landmarks()) })
 }
 
 func replaceable(dir string) error {
@@ -64,7 +67,7 @@ func replaceable(dir string) error {
 		return err
 	}
 	for _, entry := range entries {
-		if !slices.Contains([]string{BagFolder, MapFile, TruthFile, ParamsFile}, entry.Name()) {
+		if !slices.Contains([]string{BagFolder, MapFile, TruthFile, ParamsFile, GridFile, gridImage}, entry.Name()) {
 			return fmt.Errorf("it holds %s, which simulate did not write; choose another folder", entry.Name())
 		}
 	}
