@@ -40,6 +40,7 @@ def generate_launch_description() -> LaunchDescription:
         DeclareLaunchArgument("namespace", default_value="", description="Namespace of the nodes and their topics"),
         DeclareLaunchArgument("use_sim_time", default_value="", description="true to keep time by /clock; empty leaves it to the parameter file"),
         DeclareLaunchArgument("managed", default_value="false", description="true to put ekf_node under the lifecycle manager too"),
+        DeclareLaunchArgument("rviz_config", default_value=str(Path(__file__).with_name("nav2.rviz")), description="RViz's set-up"),
         IncludeLaunchDescription(robot, launch_arguments={"pose_topic": "amcl_pose", "tf_in_namespace": "true"}.items()),
         OpaqueFunction(function=map_server),
     ])])

@@ -27,6 +27,7 @@ ARGUMENTS = {
     "managed": ("false", "true to wait for a lifecycle manager"),
     "log_level": ("info", "debug, info, warn or error"),
     "rviz": ("false", "true to start RViz"),
+    "rviz_config": (os.path.join(os.path.dirname(__file__), "ekf.rviz"), "RViz's set-up"),
 }
 
 
@@ -55,7 +56,7 @@ def nodes(context: LaunchContext) -> list[Action]:
 
     actions = [Node(package="landmark_ekf", executable="ekf_node", ros_arguments=arguments, **common)]
     if enabled("rviz"):
-        view = os.path.join(os.path.dirname(__file__), "ekf.rviz")
+        view = os.path.expanduser(given["rviz_config"])
         sim_time = [{"use_sim_time": enabled("use_sim_time")}] if given["use_sim_time"] else []
         actions.append(Node(package="rviz2", executable="rviz2", arguments=["-d", view], parameters=sim_time, **common))
     return actions

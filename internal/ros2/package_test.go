@@ -33,6 +33,7 @@ func TestColconInstallsWhereROSLooks(t *testing.T) {
 	share := filepath.Join(prefix, "share", "landmark_ekf")
 	for _, file := range []string{
 		"launch/robot.launch.py", "launch/bag.launch.py", "launch/demo.launch.py", "launch/nav2.launch.py", "launch/ekf.rviz",
+		"launch/sim.launch.py", "launch/sim_nav2.yaml", "launch/nav2.rviz",
 		"params/default.yaml", "bags/warehouse/bag/metadata.yaml",
 	} {
 		if _, err := os.Stat(filepath.Join(share, file)); err != nil {

@@ -38,7 +38,7 @@ type peer struct {
 
 func (d *domain) startPeer() *peer {
 	d.Helper()
-	p := &peer{domain: d, node: "/ekf_node", cmd: d.command("python3", "testdata/peer.py")}
+	p := &peer{domain: d, node: "/ekf_node", cmd: d.command("python3", "-B", "testdata/peer.py")}
 	p.commands, _ = p.cmd.StdinPipe() // Start fails too if a pipe does.
 	answers, _ := p.cmd.StdoutPipe()
 	p.answers, p.cmd.Stderr = json.NewDecoder(answers), &p.errors

@@ -11,6 +11,7 @@ import time
 
 import rclpy
 from builtin_interfaces.msg import Time
+from controller import Controller
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.lifecycle import LifecycleNode
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
@@ -67,7 +68,7 @@ class Peer:
         self.executor = SingleThreadedExecutor()
         self.executor.add_node(self.node)
         self.publishers, self.clients, self.inboxes = {}, {}, {}
-        self.barrier = self.pending = None
+        self.barrier = self.pending = self.controller = None
         self.known_nodes = set()
 
     def wait(self, what, done):
@@ -85,6 +86,10 @@ class Peer:
 
     def unadvertise(self, topic):
         self.node.destroy_publisher(self.publishers.pop(topic))
+
+    def flush(self, topic):
+        """Wait until the subscribers have all that was published."""
+        self.publishers[topic].wait_for_all_acked()
 
     def subscribe(self, topic, type, qos):
         self.inboxes[topic] = []
@@ -153,6 +158,10 @@ class Peer:
             publisher.publish(base64.b64decode(m["data"]) if "data" in m else message(publisher.msg_type, m["fields"]))
             if m.get("lockstep"):
                 self.ask(self.barrier, self.barrier.srv_type.Request())
+
+    def drive(self, **goal):
+        self.controller = self.controller or Controller(self)
+        return self.controller.drive(**goal)
 
     def graph(self, node):
         """Return the node's endpoints as "kind name type [QoS]", or None while the node is not in the graph."""
