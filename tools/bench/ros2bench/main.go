@@ -21,6 +21,7 @@ import (
 func main() {
 	runtime.LockOSThread()
 	executable := flag.String("node", "ekf_node", "the ekf_node to measure")
+	rival := flag.String("robot-localization", "", "robot_localization's ekf_node, to measure it too")
 	turns := flag.Int("turns", 4, "turns of each node")
 	turn := flag.Duration("turn", 3*time.Second, "length of a turn")
 	asEcho := flag.Bool("echo", false, "be the echo node")
@@ -29,7 +30,7 @@ func main() {
 	if *asEcho {
 		err = echo(flag.Args())
 	} else {
-		err = compare(*executable, *turns, *turn)
+		err = compare(*executable, *rival, *turns, *turn)
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "ros2-bench:", err)
@@ -37,7 +38,7 @@ func main() {
 	}
 }
 
-func compare(executable string, turns int, turn time.Duration) error {
+func compare(executable, rival string, turns int, turn time.Duration) error {
 	folder, err := os.MkdirTemp("", "ros2-bench")
 	if err != nil {
 		return err
@@ -54,23 +55,43 @@ func compare(executable string, turns int, turn time.Duration) error {
 	}
 	defer ros.Close()
 
-	echo, err := start(ros, "echo", odometryType, self, "-echo", "--", "--ros-args")
+	echo, err := start(ros, "echo", odometryType, len(sensors), self, "-echo", "--", "--ros-args")
 	if err != nil {
 		return err
 	}
 	defer echo.stop()
-	node, err := start(ros, "node", poseType, executable, "--ros-args", "-p", "landmark_map:="+landmarkMap, "-p", "initial_pose:=[0, 0, 0]")
+	node, err := start(ros, "node", poseType, len(sensors), executable, "--ros-args", "-p", "landmark_map:="+landmarkMap, "-p", "initial_pose:=[0, 0, 0]")
 	if err != nil {
 		return err
 	}
 	defer node.stop()
+	subjects := []*subject{echo, node}
+	var other *subject
+	if rival != "" {
+		if other, err = startRobotLocalization(ros, rival); err != nil {
+			return err
+		}
+		defer other.stop()
+		subjects = append(subjects, other)
+	}
 
 	for range turns {
-		if err := errors.Join(echo.measure(turn), node.measure(turn)); err != nil {
+		for _, s := range subjects {
+			if err := s.measure(turn); err != nil {
+				return err
+			}
+		}
+	}
+	var c struct {
+		live.Comparison
+		RobotLocalization live.Result `json:"robot_localization,omitzero"`
+	}
+	if other != nil {
+		// It counts no messages. It must end before the node's diagnostics are read, since it has its own.
+		if c.RobotLocalization, err = other.result(turn, func() (int, error) { other.stop(); return -1, nil }); err != nil {
 			return err
 		}
 	}
-	var c live.Comparison
 	if c.Echo, err = echo.result(turn, echo.countOnExit); err != nil {
 		return err
 	}
@@ -78,4 +99,13 @@ func compare(executable string, turns int, turn time.Duration) error {
 		return err
 	}
 	return json.NewEncoder(os.Stdout).Encode(c)
+}
+
+// startRobotLocalization has it fuse the wheels' twist and the gyro, at the rate of the odometry. It takes no sightings.
+func startRobotLocalization(ros *rcl.Node, executable string) (*subject, error) {
+	const no6 = "false, false, false, false, false, false"
+	return start(ros, "rival", odometryType, sightings, executable, "--ros-args", "-r", "odometry/filtered:=ekf_pose", "-r", "/tf:=tf",
+		"-p", fmt.Sprintf("frequency:=%.1f", 1/sensors[odometry].period.Seconds()), "-p", "two_d_mode:=true",
+		"-p", "odom0:=odom", "-p", "odom0_config:=["+no6+", true, true, false, false, false, true, false, false, false]",
+		"-p", "imu0:=imu", "-p", "imu0_config:=["+no6+", false, false, false, false, false, true, false, false, false]")
 }

@@ -41,8 +41,8 @@ type subject struct {
 	cpu     []float64 // per cent, for each turn
 }
 
-// start runs a command, which ends in ROS arguments, and waits until it is connected.
-func start(ros *rcl.Node, name, outputType string, command ...string) (s *subject, err error) {
+// start runs a command, which ends in ROS arguments, and waits until it reads that many of the sensors.
+func start(ros *rcl.Node, name, outputType string, reads int, command ...string) (s *subject, err error) {
 	s = &subject{name: name, ros: ros, cmd: exec.Command(command[0], append(command[1:], "-r", "__ns:=/"+name, "--log-level", "fatal")...)}
 	if s.robot, err = newRobot(); err != nil {
 		return nil, err
@@ -66,7 +66,7 @@ func start(ros *rcl.Node, name, outputType string, command ...string) (s *subjec
 		return nil, err
 	}
 	deaf := func(p *rcl.Publisher) bool { return !p.Heard() }
-	for began := time.Now(); !s.poses.Connected() || slices.ContainsFunc(s.inputs[:], deaf); time.Sleep(10 * time.Millisecond) {
+	for began := time.Now(); !s.poses.Connected() || slices.ContainsFunc(s.inputs[:reads], deaf); time.Sleep(10 * time.Millisecond) {
 		if time.Since(began) > patience {
 			s.stop()
 			return nil, fmt.Errorf("the %s does not connect", name)
