@@ -4,9 +4,11 @@
     ros2 launch landmark_ekf sim.launch.py nav2:=true
 """
 
+import atexit
 import os
+import shutil
+import tempfile
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from launch import Action, Event, LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, GroupAction, IncludeLaunchDescription, OpaqueFunction, RegisterEventHandler, Shutdown
@@ -38,8 +40,8 @@ def navigation(namespace: str | None) -> list[Action]:
 def simulation(context: LaunchContext) -> list[Action]:
     given = dict(context.launch_configurations)
     namespace, nav2 = given["namespace"] or None, IfCondition(given["nav2"]).evaluate(context)
-    folder = TemporaryDirectory(prefix="landmark_ekf_")  # removed when the launch ends
-    run = Path(folder.name, "run")
+    run = Path(tempfile.mkdtemp(prefix="landmark_ekf_"), "run")
+    atexit.register(shutil.rmtree, run.parent)
     robot = Node(
         package="landmark_ekf", executable="ekf_node", name="simulator", namespace=namespace, remappings=TF_IN_NAMESPACE, output="screen",
         arguments=["simulate", os.path.expanduser(given["scenario"]), "--live", "-o", str(run)], on_exit=Shutdown(reason="the simulator has ended"),
@@ -49,7 +51,7 @@ def simulation(context: LaunchContext) -> list[Action]:
     waiting = [GroupAction([IncludeLaunchDescription(localizer, launch_arguments=arguments.items()), *(navigation(namespace) if nav2 else [])])]
 
     def start_once_written(_: Event) -> Action | None:
-        return waiting.pop() if waiting and os.listdir(folder.name) == [run.name] else None
+        return waiting.pop() if waiting and run.is_dir() else None
 
     # The simulator prints a line when it has written the folder.
     return [RegisterEventHandler(OnProcessIO(target_action=robot, on_stdout=start_once_written)), robot]
