@@ -7,6 +7,7 @@ import (
 	"landmark_ekf/localization/geometry"
 	"landmark_ekf/localization/internal/mat3"
 	"landmark_ekf/localization/internal/num"
+	"landmark_ekf/localization/internal/reuse"
 	"landmark_ekf/localization/kalman"
 	"landmark_ekf/localization/noise"
 )
@@ -42,9 +43,15 @@ type Belief struct {
 	noiseNames   []*parameter // by noise.ID
 }
 
+// A robot with wheels, an IMU and one more sensor needs no more than these, and then no copy of its belief allocates.
+const usualStates, usualParameters = 48, 32
+
 // New returns a belief that has only a pose, at the origin and with no variance.
 func New(options Options) Belief {
 	b := Belief{options: &options, Noise: noise.Components{Adaptive: options.AdaptiveNoise}}
+	b.Reserve(usualStates)
+	b.Noise.Reserve(usualParameters)
+	b.calibrations, b.calibrating, b.noiseNames = make([]calibration, 0, usualParameters), make([]int, 0, usualParameters), make([]*parameter, 0, usualParameters)
 	for range PoseStates {
 		b.Append(0, 0)
 	}
@@ -55,8 +62,8 @@ func New(options Options) Belief {
 func (b *Belief) CopyFrom(other *Belief) {
 	b.Gaussian.CopyFrom(&other.Gaussian)
 	b.Noise.CopyFrom(&other.Noise)
-	b.options, b.noiseNames = other.options, append(b.noiseNames[:0], other.noiseNames...)
-	b.calibrations, b.calibrating = append(b.calibrations[:0], other.calibrations...), append(b.calibrating[:0], other.calibrating...)
+	b.options, b.noiseNames = other.options, reuse.Copy(b.noiseNames, other.noiseNames)
+	b.calibrations, b.calibrating = reuse.Copy(b.calibrations, other.calibrations), reuse.Copy(b.calibrating, other.calibrating)
 }
 
 // MayConsider reports whether an update may leave some states as they are.

@@ -28,13 +28,19 @@ type parameter struct {
 // parameterAt reads the tags of the field of the owner's settings that a pointer points to. So a calibration value or
 // a noise level is declared once, as that field.
 func parameterAt[T Prior | float64](owner Owner, pointer *T) *parameter {
-	settings := reflect.ValueOf(owner.Settings).Elem()
-	for _, field := range reflect.VisibleFields(settings.Type()) {
-		if name := field.Tag.Get("param"); name != "" && settings.FieldByIndex(field.Index).Addr().Equal(reflect.ValueOf(pointer)) {
-			return &parameter{owner.Index, name, field.Tag.Get("unit")}
+	tag := tagAt(reflect.ValueOf(owner.Settings).Elem(), reflect.ValueOf(pointer))
+	return &parameter{owner.Index, tag.Get("param"), tag.Get("unit")}
+}
+
+func tagAt(settings, pointer reflect.Value) (tag reflect.StructTag) {
+	for i := 0; i < settings.NumField() && tag == ""; i++ {
+		if field := settings.Field(i); field.Addr().Equal(pointer) {
+			tag = settings.Type().Field(i).Tag
+		} else if field.Kind() == reflect.Struct {
+			tag = tagAt(field, pointer)
 		}
 	}
-	return &parameter{sensor: owner.Index}
+	return tag
 }
 
 // in finds the parameter in a list, if it has a value there that a sensor could have.

@@ -2,8 +2,10 @@ package ekf
 
 import (
 	"math"
+	"slices"
 
 	"landmark_ekf/localization/internal/mat3"
+	"landmark_ekf/localization/internal/reuse"
 )
 
 // Gaussian is a mean x and a covariance P. The zero value has no states.
@@ -33,10 +35,15 @@ func (g *Gaussian) Record(r Recorder) { g.recorder = r }
 
 // CopyFrom makes g equal to other, in g's own memory.
 func (g *Gaussian) CopyFrom(other *Gaussian) {
-	g.x, g.p, g.hp = append(g.x[:0], other.x...), append(g.p[:0], other.p...), other.hp
+	g.x, g.p, g.hp = reuse.Copy(g.x, other.x), reuse.Copy(g.p, other.p), other.hp
 	if g.recorder = nil; other.recorder != nil {
 		g.recorder = other.recorder.Fork()
 	}
+}
+
+// Reserve makes room for so many more states.
+func (g *Gaussian) Reserve(states int) {
+	g.x, g.p = slices.Grow(g.x, states), slices.Grow(g.p, rowStart(g.Size()+states)-len(g.p))
 }
 
 // Recorder returns the one that hears this Gaussian, or nil.

@@ -8,6 +8,7 @@ import (
 	"landmark_ekf/localization/geometry"
 	"landmark_ekf/localization/internal/mat3"
 	"landmark_ekf/localization/internal/num"
+	"landmark_ekf/localization/internal/reuse"
 	"landmark_ekf/localization/motion"
 	"landmark_ekf/localization/reading"
 	"landmark_ekf/localization/sensor"
@@ -64,7 +65,7 @@ const usualScan = 32
 
 func (h *hypothesis) copyFrom(other *hypothesis) {
 	h.filter.CopyFrom(&other.filter)
-	h.sources = append(slices.Grow(h.sources[:0], cap(other.sources)), other.sources...)
+	h.sources = reuse.Copy(h.sources, other.sources)
 	h.explanation, h.supervisor, h.scores = other.explanation, other.supervisor, slices.Grow(h.scores[:0], usualScan)
 }
 

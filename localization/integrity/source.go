@@ -64,7 +64,7 @@ func (h *hypothesis) source(sensor, landmark int) *source {
 	}
 	spare := len(h.sources)
 	if spare < maxSources {
-		h.sources = append(slices.Grow(h.sources, maxSources-spare), source{})
+		h.sources = append(h.sources, source{})
 	} else {
 		spare = 0
 		for i := range h.sources {

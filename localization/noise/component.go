@@ -5,7 +5,12 @@
 // If m² runs above that, the level is too low.
 package noise
 
-import "landmark_ekf/localization/internal/num"
+import (
+	"slices"
+
+	"landmark_ekf/localization/internal/num"
+	"landmark_ekf/localization/internal/reuse"
+)
 
 const (
 	// maxInformation is the most weight that an estimate gains, in independent samples, so that it can still change.
@@ -72,8 +77,11 @@ type Components struct {
 
 // CopyFrom makes c equal to other, in c's own memory.
 func (c *Components) CopyFrom(other *Components) {
-	c.Adaptive, c.Held, c.list = other.Adaptive, other.Held, append(c.list[:0], other.list...)
+	c.Adaptive, c.Held, c.list = other.Adaptive, other.Held, reuse.Copy(c.list, other.list)
 }
+
+// Reserve makes room for so many more components.
+func (c *Components) Reserve(count int) { c.list = slices.Grow(c.list, count) }
 
 // Add appends a component.
 func (c *Components) Add(prior Prior) ID {

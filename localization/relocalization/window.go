@@ -10,6 +10,7 @@ import (
 	"landmark_ekf/localization/filter"
 	"landmark_ekf/localization/geometry"
 	"landmark_ekf/localization/internal/num"
+	"landmark_ekf/localization/internal/reuse"
 	"landmark_ekf/localization/motion"
 	"landmark_ekf/localization/sensor"
 )
@@ -55,7 +56,7 @@ type Window struct{ list []observation }
 
 // CopyFrom makes w equal to other, in w's own memory.
 func (w *Window) CopyFrom(other *Window) {
-	w.list = append(slices.Grow(w.list[:0], cap(other.list)), other.list...)
+	w.list = reuse.Copy(w.list, other.list)
 }
 
 // NewWindow returns an empty window that has all the memory it will need.
