@@ -15,7 +15,8 @@ const (
 	maxHypotheses = 8
 	// minWeight is the probability below which a hypothesis is dropped.
 	minWeight = 1e-6
-	// sameDistance is the Bhattacharyya distance up to which two poses are one.
+	// sameDistance is the Bhattacharyya distance up to which two poses of equal weight are one. A merge loses less the
+	// lighter one of them is (Runnalls, 2007), so each factor of ten between the weights allows as much again.
 	sameDistance = 0.1
 )
 
@@ -131,13 +132,14 @@ func (s *Supervisor) normalize() {
 	slices.SortStableFunc(s.hypotheses, byWeight)
 }
 
+// sameAs reports whether h can be merged into a hypothesis that is at least as heavy.
 func (h *hypothesis) sameAs(other *hypothesis) bool {
 	if h.severity != other.severity || h.otherClock != other.otherClock || h.filter.Motion.Aside() != other.filter.Motion.Aside() {
 		return false
 	}
 	a, b := h.filter.Belief.PoseCovariance(), other.filter.Belief.PoseCovariance()
 	nis, logSum := separation(h.filter.Belief.Pose(), other.filter.Belief.Pose(), &a, &b)
-	return nis/4+(logSum-belief.PoseStates*math.Ln2)/2-(logDeterminant(&a)+logDeterminant(&b))/4 < sameDistance
+	return nis/4+(logSum-belief.PoseStates*math.Ln2)/2-(logDeterminant(&a)+logDeterminant(&b))/4 < sameDistance*(1+math.Log10(other.weight/h.weight))
 }
 
 // separation returns the NIS of the difference of two poses with covariances a and b, and the log determinant of a + b.
