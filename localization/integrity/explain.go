@@ -41,7 +41,11 @@ func (s *Supervisor) explainSurprise(parent *hypothesis, c *filter.Correction) {
 
 	s.spawnTail(parent, unseen, c.IsFix && !c.Fix.HasPosition).correct(c, nil)
 	if c.IsFix && c.Fix.HasPosition {
-		h := s.spawn(parent, min(stepRate*unseen, tailShare))
+		prior := min(stepRate*unseen, tailShare)
+		if !parent.confirmed { // it may have stepped at any time before
+			prior = tailShare
+		}
+		h := s.spawn(parent, prior)
 		h.filter.FixSensor(c.Sensor).StepBias(&h.filter.Belief, stepVariance)
 		h.correct(c, nil)
 	}

@@ -18,6 +18,8 @@ const (
 	// sameDistance is the Bhattacharyya distance up to which two poses of equal weight are one. A merge loses less the
 	// lighter one of them is (Runnalls, 2007), so each factor of ten between the weights allows as much again.
 	sameDistance = 0.1
+	// sameFit is the ratio of the densities of a fix up to which two hypotheses explain it alike.
+	sameFit = 1.5
 )
 
 // sensorRecord is what is known of a sensor under every hypothesis.
@@ -136,6 +138,11 @@ func (s *Supervisor) normalize() {
 func (h *hypothesis) sameAs(other *hypothesis) bool {
 	if h.severity != other.severity || h.otherClock != other.otherClock || h.filter.Motion.Aside() != other.filter.Motion.Aside() {
 		return false
+	}
+	if len(h.scores) == 1 && len(other.scores) == 1 && h.scores[0].landmark < 0 { // one pose may go with two biases of the fixes
+		if own, others := h.scores[0].inPlace, other.scores[0].inPlace; max(own, others) > sameFit*min(own, others) {
+			return false
+		}
 	}
 	a, b := h.filter.Belief.PoseCovariance(), other.filter.Belief.PoseCovariance()
 	nis, logSum := separation(h.filter.Belief.Pose(), other.filter.Belief.Pose(), &a, &b)

@@ -105,6 +105,13 @@ func (c *Components) Retune() {
 	}
 }
 
+// AtLeast raises a component's variance to a bound that is known in some other way.
+func (c *Components) AtLeast(id ID, variance float64) {
+	if k := &c.list[id]; c.Adaptive {
+		k.variance = max(k.variance, variance)
+	}
+}
+
 // Follow raises a component, where that is needed, to stand as far above its parameter as another does.
 // Once its own evidence has taken it well below its parameter, it follows the other down too, at a distance.
 func (c *Components) Follow(id, other ID) {

@@ -20,7 +20,8 @@ type FixSensor struct {
 	timeOffset      int
 	bias            [belief.PoseStates]int // 0 until needed
 	white, biasSize noise.Pair             // only the first of each is used
-	biasScale       float64                // the bias's variance over the stated one, as it was learnt at the last fix
+	claim           statedError
+	biasScale       float64 // the bias's variance over the claim's, as it was learnt at the last fix
 
 	lastAt   geometry.Time
 	lastPose geometry.Pose
@@ -57,14 +58,50 @@ func (s *FixSensor) Declare(b *belief.Belief, fix *Fix) {
 	}
 }
 
-// Advance decays the bias up to a fix's stamp. It reports whether the fix only repeats the last one bit for bit.
+// statedBy returns the covariance of a fix over its rows, with the assumed error where it states none.
+func (s *FixSensor) statedBy(fix *Fix) (stated mat3.Matrix) {
+	first, end := fix.Rows()
+	for i := range end - first {
+		copy(stated[i][:], fix.Covariance[first+i][first:end])
+		if stated[i][i] == 0 {
+			stated[i][i] = num.Square(s.assumed(first + i))
+		}
+		stated[i][i] += 1e-8 // no source is as good as some claim
+	}
+	return stated
+}
+
+// assumed is the error of x, y or yaw where a fix states none.
+func (s *FixSensor) assumed(axis int) float64 {
+	config, yawNoise := s.model.Errors()
+	if axis == belief.Yaw {
+		return yawNoise
+	}
+	return config.PositionNoise
+}
+
+// scaleOf is the variance of the bias over a claim's. A receiver that smooths its output seems better than it is,
+// so no claim is discounted below a good receiver's error.
+func (s *FixSensor) scaleOf(b *belief.Belief, fix *Fix, claim *statedError) float64 {
+	const good = 0.7 // of the error that is assumed where none is stated
+	first, _ := fix.Rows()
+	return max(b.Noise.Variance(s.biasSize[0]), num.Square(s.Config().WanderScale)*min(num.Square(good*s.assumed(first))/claim.covariance[0][0], 1))
+}
+
+// Advance moves the bias on to a fix's stamp. It reports whether the fix only repeats the last one bit for bit.
 func (s *FixSensor) Advance(b *belief.Belief, stamp geometry.Time, fix *Fix) (repeated bool) {
 	s.decayed = math.Abs(stamp.SecondsSince(s.lastAt) / s.Config().CorrelationTime)
+	renewed := s.claim.follow(s.statedBy(fix), s.decayed)
+	scale := s.scaleOf(b, fix, &s.claim)
 	for _, state := range s.bias {
-		if state != 0 {
-			b.Decay(state, s.decayed)
+		if state == 0 {
+			continue
+		}
+		if b.Decay(state, s.decayed+renewed); scale < s.biasScale { // what has been estimated so far keeps its size in metres
+			b.Scale(state, math.Sqrt(s.biasScale/scale), 0)
 		}
 	}
+	s.biasScale = b.Noise.Variance(s.biasSize[0])
 	// A source that has never said anything else is exact and at rest, as in a simulator. It has not hung.
 	repeated = fix.HasPosition && s.lastPose == fix.Pose && s.varies
 	s.varies = s.varies || s.lastAt != 0 && s.lastPose != fix.Pose
@@ -74,38 +111,20 @@ func (s *FixSensor) Advance(b *belief.Belief, stamp geometry.Time, fix *Fix) (re
 
 // Measure makes a fix the measurement m.
 func (s *FixSensor) Measure(b *belief.Belief, o *Observation, t *motion.Timing, m *Measurement) {
-	config, yawNoise := s.model.Errors()
 	first, end := o.Fix.Rows()
-	assumed := mat3.Vector{config.PositionNoise, config.PositionNoise, yawNoise}
-	var stated mat3.Matrix
-	for i := range end - first {
-		copy(stated[i][:], o.Fix.Covariance[first+i][first:end])
-		if stated[i][i] == 0 {
-			stated[i][i] = num.Square(assumed[first+i])
-		}
-		stated[i][i] += 1e-8 // no source is as good as some claim
-	}
-	root, ok := stated.Cholesky(end - first)
+	stated, claim := s.statedBy(&o.Fix), s.claim
+	claim.follow(stated, 0) // the fix may be an old one, or withheld
+	lasting, scale := &claim.covariance, s.scaleOf(b, &o.Fix, &claim)
+	root, ok := lasting.Cholesky(end - first)
 	if !ok { // only the variances can be trusted
-		root = *mat3.Diagonal(math.Sqrt(stated[0][0]), math.Sqrt(stated[1][1]), math.Sqrt(stated[2][2]))
+		root = *mat3.Diagonal(math.Sqrt(lasting[0][0]), math.Sqrt(lasting[1][1]), math.Sqrt(lasting[2][2]))
 	}
-	m.fix = fixModel{fix: o.Fix, bias: s.bias}
+	m.fix = fixModel{fix: o.Fix, bias: s.bias, L: root.Times(math.Sqrt(scale))}
 	m.begin(&m.fix, end-first, t)
-	// A receiver that smooths its output seems better than it is. So no claim is discounted below a good receiver's error.
-	const good = 0.7 // of the error that is assumed where none is stated
-	learnt := b.Noise.Variance(s.biasSize[0])
-	biasScale := max(learnt, num.Square(config.WanderScale)*min(num.Square(good*assumed[first])/stated[0][0], 1))
-	if biasScale < s.biasScale { // what has been estimated so far keeps its size in metres
-		for _, state := range s.bias[first:end] {
-			b.Scale(state, math.Sqrt(s.biasScale/biasScale), 0)
-		}
-	}
-	s.biasScale = learnt
 	for i := range end - first {
-		m.fix.L[i] = mat3.Vector(root[i]).Times(math.Sqrt(biasScale))
 		m.White[i] = b.Noise.Sum(s.white, stated[i][i], 0)
-		// The bias of an old fix is no longer the one that the states hold.
-		m.Unmodelled[i] = biasScale * stated[i][i] * 2 * (1 - math.Exp(-o.Age/config.CorrelationTime))
+		aged := 2 * (1 - math.Exp(-o.Age/s.Config().CorrelationTime)) // the bias of an old fix is no longer the one that the states hold
+		m.Unmodelled[i] = (flickerNoise*claim.flicker + scale*aged) * lasting[i][i]
 	}
 }
 
@@ -116,6 +135,7 @@ func (s *FixSensor) LearnBias(b *belief.Belief, fix *Fix) {
 	for _, state := range s.bias[first:end] {
 		b.Noise.Learn(&size, b.Evidence(state, 1, min(3*s.decayed, 1)))
 	}
+	b.Noise.AtLeast(s.biasSize[0], flickerBias*math.Sqrt(s.claim.flicker))
 	// White noise is learnt in seconds and a bias in minutes. A source that misstates the one misstates the other.
 	b.Noise.Follow(s.biasSize[0], s.white[0])
 }

@@ -31,13 +31,13 @@ const (
 type Sighting struct {
 	ID                       string // as in the map; empty where the sensor cannot tell landmarks apart
 	HasRange, HasBearing     bool
+	Attitude                 Attitude
 	Range, RangeVariance     float64 // m
 	Bearing, BearingVariance float64 // rad, counter-clockwise from the mount's x axis
 	// Height is how far above the sensor the landmark was seen, in m. It is 0 from a sensor that sees only the plane.
 	Height float64
 	// Yaw is a tag's direction as the map defines it, in rad from the mount's x axis. Attitude says which direction that is.
-	Yaw      float64
-	Attitude Attitude
+	Yaw float64
 }
 
 // Attitude is how a tag is placed, as its sighting shows.
