@@ -36,6 +36,8 @@ const (
 	sourceFault, sourceRepair = 0.004, 0.01
 	// sameShelf is the probability that a landmark has moved in the same way as one that was seen to be wrong just before.
 	sameShelf = 0.2
+	// Landmarks are seldom moved by more than a nudge, in m. To turn up far away, as a second print does, is farMove times as likely.
+	nudge, farMove = 2, 0.002
 	// The longer such a fault is said to last, the less likely it is, in 1/s. A landmark that has moved stays moved.
 	fixFaultDecay, landmarkFaultDecay = 0.15, 0.03
 	// unvouchedDecay is that rate for several landmarks, while none bears the pose out.

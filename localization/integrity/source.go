@@ -99,8 +99,9 @@ func (s *source) update(h *hypothesis, t *filter.Test, sc *score) bool {
 	at, nis := s.compare(&h.filter, t, elapsed)
 	begins, continues := 0.0, sc.faulty*student(&t.W, t.Measurement.H.Rows, nis)/math.Sqrt(1+offsetGain)
 	if mayBegin {
-		sc.withOthers = s.movedWithOthers(h, t)
-		begins = sourceFault*sc.uniform + sc.withOthers
+		prior := s.displacementPrior(&h.filter, t, at)
+		sc.withOthers = prior * s.movedWithOthers(h, t)
+		begins = prior*sourceFault*sc.uniform + sc.withOthers
 	}
 	if white := t.W.Apply(s.offset); mat3.Dot(white, white) < minFaultNIS || !t.IsFix() && !s.farFromMap(&h.filter, s.at) {
 		continues *= smallFault // what is so small is no fault
@@ -145,6 +146,15 @@ func (s *source) news(ratio, novelty float64) float64 {
 	}
 	s.against = max(s.against-ratio, 0)
 	return ratio
+}
+
+// displacementPrior is how much less likely a landmark is to have moved to a place than to have been nudged.
+func (s *source) displacementPrior(f *filter.Filter, t *filter.Test, at geometry.Pose) float64 {
+	if !t.Sighting.IsPoint() {
+		return 1
+	}
+	place, _ := f.Landmarks().Place(s.landmark)
+	return max(1/(1+num.Square(num.Square(geometry.Distance(at, place)/nudge))), farMove)
 }
 
 // movedWithOthers is the joint density of a sighting and of its landmark having moved as a faulty one did, as on one shelf.

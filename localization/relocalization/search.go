@@ -41,6 +41,8 @@ const (
 	caution = 2.0
 	// strongPattern is how many points without ids must fit a pose that anything speaks against.
 	strongPattern = 7
+	// misread is the share of the sightings that a pose which rests on few landmarks may leave unexplained.
+	misread = 0.1
 	// rivalMargin is by how many observations the best pose must beat any other. Without ids it needs more, once
 	// an observation that it cannot explain shows that other things stand about.
 	rivalMargin, anonymousMargin = 0.9, 1.6
@@ -63,6 +65,7 @@ type Search struct {
 	filter       *filter.Filter
 	observations []observation
 	total        float64     // their weight
+	seen         int         // how often they were made
 	best         []candidate // best first
 	work         int
 	positionOnly bool // nothing can show the heading, so the position alone is looked for
@@ -76,14 +79,14 @@ type Search struct {
 
 // Run searches the filter's map for the observations of a window. It moves no estimate.
 func (s *Search) Run(f *filter.Filter, w *Window) Result {
-	s.filter, s.observations, s.best, s.work, s.total = f, w.list, s.best[:0], 0, 0
+	s.filter, s.observations, s.best, s.work, s.total, s.seen = f, w.list, s.best[:0], 0, 0, 0
 	if w.Len() == 0 {
 		return Result{Finding: NothingSeen}
 	}
 	named := false
 	s.positionOnly = f.Motion.HeadingIsFree() && !slices.ContainsFunc(w.list, func(o observation) bool { return o.Sighting.HasBearing || o.Fix.HasYaw })
 	for i := range s.observations {
-		s.total += s.observations[i].weight()
+		s.total, s.seen = s.total+s.observations[i].weight(), s.seen+s.observations[i].seen
 		named = named || !s.observations[i].anonymous()
 	}
 	needed := 0.9
@@ -113,7 +116,7 @@ func (s *Search) judge(named bool, needed float64, result *Result) Finding {
 	switch {
 	case best.support < 0.6*s.total || !named && best.support < 0.75*s.total:
 		return Contradictory
-	case best.support < needed || best.rows < belief.PoseStates || best.rows < 5 && best.support < s.total,
+	case best.support < needed || best.rows < belief.PoseStates || best.rows < 5 && best.support < s.total && float64(best.seen) < (1-misread)*float64(s.seen),
 		!s.covarianceOf(&best, &result.Covariance), best.support < 2 && !s.hasPositionFix():
 		return TooFew
 	}

@@ -90,6 +90,7 @@ var mishaps = []mishap{
 		d.RangeDrift, d.DriftTime, d.DriftDistance = 0.1, 1e9, 1e9
 	}},
 	{name: "float for a while", rigs: "rtk+imu", growth: 1.5, plant: func(s *sim.Scenario) { s.GNSS.Spells = []sim.Spell{{Window: lasting(20), Scale: 20}} }},
+	{name: "plain fixes, then RTK", rigs: "rtk+imu", plant: func(s *sim.Scenario) { s.GNSS.Spells = []sim.Spell{{Window: sim.Window{To: 15}, Scale: 75}} }},
 	{name: "two antennas", rigs: "rtk", heading: 0.006, teaches: "odom", plant: func(s *sim.Scenario) {
 		s.Heading = sim.DefaultHeadings()
 		s.Heading.Noise = 0.004
@@ -109,6 +110,10 @@ var mishaps = []mishap{
 	{name: "carried", rigs: exactRigs, unseen: true, coverage: 0.75, plant: func(s *sim.Scenario) {
 		s.Drive.Parked = windows(sim.Window{From: onset - 3, To: onset + 12})
 		s.Pushes = []sim.Push{{Window: lasting(5), Sideways: 0.6, Turn: 0.4 * side(s.Seed)}}
+	}},
+	{name: "put down far away, with two tags in view", rigs: "tags", unseen: true, growth: 2, teaches: "all", plant: func(s *sim.Scenario) {
+		s.Drive.Moves, s.Detectors[0].SwappedIDs = []sim.Move{{For: 3, Forward: -0.3}, {For: 3, Forward: 0.3}, {For: runEnd}}, 0.01
+		s.Start, s.Kidnaps = sim.Pose{X: 2, Y: 5.5, Yaw: math.Pi / 2}, []sim.Kidnap{{At: onset, To: sim.Pose{X: 11, Y: 5.5, Yaw: math.Pi / 2}}}
 	}},
 	{name: "bumped", rigs: "tags laser uwb rtk", unseen: true, plant: func(s *sim.Scenario) {
 		s.Pushes = []sim.Push{{Window: lasting(0.5), Turn: side(s.Seed)}}
@@ -159,6 +164,14 @@ var mishaps = []mishap{
 		}
 	}},
 	{name: "multipath", rigs: "gnss+imu", plant: func(s *sim.Scenario) { s.GNSS.Jumps = []sim.Jump{{Window: lasting(10), By: sim.Pose{X: 5, Y: -6}}} }},
+	{name: "street canyon", rigs: "gnss", teaches: "gnss", plant: func(s *sim.Scenario) {
+		s.GNSS.StatedScale = 0.4 // every second another set of satellites, with its own claim and its own error
+		for at := 0.0; at < runEnd; at++ {
+			second := sim.Window{From: at, To: at + 1}
+			s.GNSS.Spells = append(s.GNSS.Spells, sim.Spell{Window: second, Scale: 3 + math.Sin(at*at)})
+			s.GNSS.Jumps = append(s.GNSS.Jumps, sim.Jump{Window: second, By: sim.Pose{X: 2 * math.Sin(3*at*at), Y: 2 * math.Cos(5*at*at)}})
+		}
+	}},
 	{name: "jumping poses", rigs: "pose", plant: func(s *sim.Scenario) {
 		s.Pose.Jumps = []sim.Jump{{Window: lasting(5), By: sim.Pose{X: 0.8, Y: -0.6, Yaw: 0.2}}}
 	}},
