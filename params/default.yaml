@@ -50,7 +50,7 @@ ekf_node:
     # Linearize with analytic Jacobians (ekf) or with sigma points (ukf). (ekf or ukf)
     filter_type: ekf
 
-    # Learn each sensor's calibration while driving.
+    # Learn each sensor's calibration while driving. If not, each value stays as given, and the covariance allows for its sigma.
     self_calibration: true
 
     # Learn each sensor's noise while driving.

@@ -24,14 +24,14 @@ func (b *Belief) AddCalibration(owner Owner, prior *Prior) int {
 // AddDrifting is AddCalibration for a value that regains the given share of its prior's variance each second.
 func (b *Belief) AddDrifting(owner Owner, prior *Prior, drift float64) int {
 	c := calibration{parameterAt(owner, prior), *prior, drift}
-	if !b.options.SelfCalibration {
+	if !b.options.SelfCalibration && !b.MayConsider() {
 		c.prior.Sigma = 0
 	}
 	if known, ok := c.in(b.options.Start); ok {
 		c.prior.Value = known.Value
 	}
 	start := c.prior
-	if known, ok := c.in(b.options.Resume); ok && c.prior.Sigma > 0 {
+	if known, ok := c.in(b.options.Resume); ok && c.prior.Sigma > 0 && b.Calibrates() {
 		start = Prior{known.Value, known.Sigma}
 	}
 	state := b.Append(start.Value, num.Square(start.Sigma))
@@ -48,7 +48,7 @@ func (b *Belief) AppendConstant() int {
 
 var unnamed parameter
 
-// Calibrates reports whether calibration is learnt at all.
+// Calibrates reports whether calibration is learnt at all. If not, its doubt still counts, as that of consider states.
 func (b *Belief) Calibrates() bool { return b.options.SelfCalibration }
 
 // CalibrationStates lists the states that are calibration, in order. The caller must not change the list.

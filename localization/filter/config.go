@@ -26,7 +26,7 @@ type Config struct {
 	Announce func(reading.Event)
 
 	Filter          string  `param:"filter_type" choices:"ekf,ukf" help:"Linearize with analytic Jacobians (ekf) or with sigma points (ukf)."`
-	SelfCalibration bool    `param:"self_calibration" help:"Learn each sensor's calibration while driving."`
+	SelfCalibration bool    `param:"self_calibration" help:"Learn each sensor's calibration while driving. If not, each value stays as given, and the covariance allows for its sigma."`
 	AdaptiveNoise   bool    `param:"adaptive_noise" help:"Learn each sensor's noise while driving."`
 	InitialSigmaXY  float64 `param:"initial_position_sigma" unit:"m" range:"0.0001,1000" live:"true" help:"Doubt in a given pose's position, where none is stated."`
 	InitialSigmaYaw float64 `param:"initial_yaw_sigma" unit:"rad" range:"0.0001,3.2" live:"true" help:"Doubt in a given pose's heading, where none is stated."`

@@ -54,7 +54,7 @@ func (f *Filter) update(verdict reading.Verdict, stale bool) {
 		in.Weigh(math.Pow(excess, -huberPower))
 	}
 	var consider []int
-	if (stale || f.calibrationHeld) && b.MayConsider() {
+	if (stale || f.calibrationHeld || !b.Calibrates()) && b.MayConsider() {
 		consider = b.CalibrationStates()
 	}
 	b.Update(H, in, consider)

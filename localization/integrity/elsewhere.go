@@ -184,7 +184,7 @@ func (s *Supervisor) considerElsewhere() {
 // addFound makes a hypothesis of a pose that was found. It takes the weight of being anywhere, and that of the
 // hypotheses which it agrees with and which could not have found it themselves.
 func (s *Supervisor) addFound(found *relocalization.Result) {
-	weight, agrees := max(s.odds(), kidnapRate), false
+	weight, replaced, agrees := max(s.odds(), kidnapRate), 0.0, false
 	if s.leader().correctedAt < s.Filter().Time() { // the leader explains nothing, so this may be the slip that it missed
 		weight = max(weight, slipMax)
 	}
@@ -202,9 +202,9 @@ func (s *Supervisor) addFound(found *relocalization.Result) {
 		blurred := h.state(h.filter.Time()) != Tracking && 4*(found.Covariance[0][0]+found.Covariance[1][1]) < P[0][0]+P[1][1]
 		bent := (!h.verified || s.lost) && (h.patched < 1 || h != s.leader()) // a wrong start may have bent its calibration
 		if agrees = true; h.vague || h.slipping() && h.headingUnknown() || blurred || bent {
-			weight, h.weight = weight+h.weight, 0
+			replaced, h.weight = replaced+h.weight, 0
 		} else if !h.slipping() {
-			h.weight, h.verified = h.weight+s.anywhereOdds, true
+			h.weight, h.verified = h.weight+replaced+s.anywhereOdds, true
 			s.anywhereOdds, s.aliased = 0, false
 			s.normalize()
 			return
@@ -220,7 +220,7 @@ func (s *Supervisor) addFound(found *relocalization.Result) {
 	h, was := s.copyOf(s.anywhere), s.leader()
 	s.shared.search.Adopt(&h.filter, found)
 	h.place()
-	h.weight, h.confirmed, h.verified, h.fault = weight, true, !found.UsedHeading, was.fault
+	h.weight, h.confirmed, h.verified, h.fault = weight+replaced, true, !found.UsedHeading, was.fault
 	if h.fault.kind == noFault && was.located && !agrees {
 		h.fault = fault{kind: elsewhereFault, since: s.doubtSince, pose: was.filter.Belief.Pose(), reckoned: was.filter.Motion.Reckoning().Pose}
 	}

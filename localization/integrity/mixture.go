@@ -2,6 +2,7 @@ package integrity
 
 import (
 	"math"
+	"slices"
 
 	"landmark_ekf/localization/filter"
 	"landmark_ekf/localization/geometry"
@@ -33,16 +34,17 @@ func (s *Supervisor) State(now geometry.Time) State {
 
 // split reports whether likely hypotheses lie far apart.
 func (s *Supervisor) split() bool {
-	leader := &s.Filter().Belief
-	for _, h := range s.hypotheses[1:] {
-		if b := &h.filter.Belief; h.weight > splitWeight && geometry.Distance(b.Pose(), leader.Pose()) > splitDistance {
-			own, other := leader.PoseCovariance(), b.PoseCovariance()
-			if nis, _ := separation(b.Pose(), leader.Pose(), &own, &other); nis > splitNIS {
-				return true
-			}
-		}
+	return slices.ContainsFunc(s.hypotheses[1:], func(h *hypothesis) bool { return h.weight > splitWeight && h.farFrom(s.leader()) })
+}
+
+func (h *hypothesis) farFrom(other *hypothesis) bool {
+	a, b := &h.filter.Belief, &other.filter.Belief
+	if geometry.Distance(a.Pose(), b.Pose()) <= splitDistance {
+		return false
 	}
-	return false
+	own, others := a.PoseCovariance(), b.PoseCovariance()
+	nis, _ := separation(a.Pose(), b.Pose(), &own, &others)
+	return nis > splitNIS
 }
 
 // Pose gives the mean of the mixture at an instant, and a covariance that covers each hypothesis.
@@ -77,7 +79,9 @@ func (s *Supervisor) mix(stamp geometry.Time, ahead *filter.Extrapolation, pose 
 		}
 		h.pose(stamp, motion, &own, &covariances[count])
 		offsets[count] = geometry.Difference(own, *pose)
-		mean = mean.Plus(offsets[count].Times(h.weight))
+		if !h.farFrom(s.leader()) { // the robot is at one of two far places, not between them
+			mean = mean.Plus(offsets[count].Times(h.weight))
+		}
 	}
 	var sum mat3.Matrix
 	total := 0.0

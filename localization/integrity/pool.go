@@ -5,7 +5,7 @@ type pool struct{ spare []*hypothesis }
 
 // fill adds enough spare hypotheses, each with the room that one has, for a false alarm and its checkpoints.
 func (p *pool) fill(like *hypothesis) {
-	for range 4 * maxHypotheses {
+	for range 5 * maxHypotheses {
 		h := new(hypothesis)
 		h.copyFrom(like)
 		p.put(h)

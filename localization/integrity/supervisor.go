@@ -63,7 +63,8 @@ type shared struct {
 // New takes over a filter that has no pose yet. Announce hears each event, again if a rewind repeats it.
 func New(f *filter.Filter, options Options, announce func(reading.Event)) *Supervisor {
 	s := &Supervisor{window: relocalization.NewWindow(), shared: &shared{Options: options, announce: announce}}
-	s.anywhere, s.lost = &hypothesis{filter: *f, supervisor: s, sources: make([]source, 0, maxSources)}, true
+	s.anywhere, s.lost = &hypothesis{filter: *f, supervisor: s, sources: make([]source, 0, maxSources), scores: make([]score, 0, usualScan)}, true
+	s.hypotheses = make([]*hypothesis, 0, 5*maxHypotheses) // a reading makes several of each, before they are pruned
 	s.shared.pool.fill(s.anywhere)
 	s.shared.before.copyFrom(s.anywhere)
 	for range f.Config().Sensors {

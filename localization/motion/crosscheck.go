@@ -112,7 +112,7 @@ func (m *Model) equate(b *belief.Belief, first, second, only *displacement) {
 			b.Noise.LearnAboveParameter(&d.noise, evidence)
 		}
 	}
-	if in.NIS >= crossCheckGate || only != nil && !b.MayConsider() {
+	if in.NIS >= crossCheckGate || !b.Calibrates() || only != nil && !b.MayConsider() {
 		return
 	}
 	consider := m.work.consider[:0]

@@ -37,7 +37,7 @@ func meanRatio(t *testing.T, robot func(seed uint64) sim.Scenario, with, without
 func TestSelfCalibrationCostsACalibratedRobotLittle(t *testing.T) {
 	t.Parallel()
 	calibrated := func(seed uint64) sim.Scenario { return sim.RandomRobot(seed).Calibrated() }
-	ratio := meanRatio(t, calibrated, nil, func(config *localization.Config) { config.SelfCalibration = false })
+	ratio := meanRatio(t, calibrated, nil, exactCalibration)
 	within(t, "error with self-calibration over without", ratio, 0, 1.2)
 }
 

@@ -26,7 +26,8 @@ detectors: [{rate: 1, max_range: 20, range_noise: 0.1, bearing_noise: 0.03}]`)
 		var nees, nis float64
 		var rows int
 		told := func(config *localization.Config) {
-			config.Filter, config.SelfCalibration, config.AdaptiveNoise, config.MapSigma = filter, false, false, 0
+			exactCalibration(config)
+			config.Filter, config.AdaptiveNoise, config.MapSigma = filter, false, 0
 			config.InitialSigmaXY, config.InitialSigmaYaw = 0.001, 0.001
 			o, wheels := config.Sensors[0].Model.(*localization.OdometryConfig), scenario.Odometry
 			o.DistanceNoise, o.HeadingNoise, o.HeadingNoiseInTurns = wheels.DistanceNoise, wheels.HeadingNoise, wheels.TurnNoise
@@ -137,4 +138,21 @@ func TestTheCovarianceIsTrueUnderDefaults(t *testing.T) {
 		bound("heading", sum.heading, runs)
 		within(t, "poses outside their 99.9 % ellipsoid", sum.outside, 0, 3) // four would happen once in 3,800
 	}
+}
+
+func TestCalibrationThatIsNotLearntStaysAndCountsAsDoubt(t *testing.T) {
+	t.Parallel()
+	var all pool
+	for seed := range uint64(4) {
+		scenario := seeded("room", seed)
+		scenario.Duration, scenario.Odometry.SpeedScale, scenario.Detectors[0].RangeScale = 60, 1.04, 0.96
+		result := run(t, scenario, sim.Trial{Configure: func(c *localization.Config) { c.SelfCalibration = false }})
+		all.add(result.Score)
+		for _, value := range result.Estimator.Calibration() {
+			if !value.IsNoise && math.Abs(value.Value-value.Given.Value) > 1e-9 {
+				t.Errorf("%s went from %g to %g", value.Name, value.Given.Value, value.Value)
+			}
+		}
+	}
+	within(t, "in95", all.in95(), 0.9, 1)
 }

@@ -2,6 +2,7 @@ package trials
 
 import (
 	"math"
+	"reflect"
 	"testing"
 
 	"landmark_ekf/internal/sim"
@@ -34,6 +35,19 @@ func parse(t *testing.T, text string) sim.Scenario {
 }
 
 func noStart(config *localization.Config) { config.InitialPose = nil }
+
+// exactCalibration tells the estimator that every calibration value is right as given.
+func exactCalibration(config *localization.Config) {
+	config.SelfCalibration = false
+	for _, s := range config.Sensors {
+		settings := reflect.ValueOf(s.Model).Elem()
+		for _, field := range reflect.VisibleFields(settings.Type()) {
+			if prior, ok := reflect.TypeAssert[*localization.Prior](settings.FieldByIndex(field.Index).Addr()); ok {
+				prior.Sigma = 0
+			}
+		}
+	}
+}
 
 // pool scores several runs as one.
 type pool struct{ poses, position, heading, spread, inside float64 }

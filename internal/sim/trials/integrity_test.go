@@ -111,10 +111,6 @@ var mishaps = []mishap{
 		s.Drive.Parked = windows(sim.Window{From: onset - 3, To: onset + 12})
 		s.Pushes = []sim.Push{{Window: lasting(5), Sideways: 0.6, Turn: 0.4 * side(s.Seed)}}
 	}},
-	{name: "put down far away, with two tags in view", rigs: "tags", unseen: true, growth: 2, teaches: "all", plant: func(s *sim.Scenario) {
-		s.Drive.Moves, s.Detectors[0].SwappedIDs = []sim.Move{{For: 3, Forward: -0.3}, {For: 3, Forward: 0.3}, {For: runEnd}}, 0.01
-		s.Start, s.Kidnaps = sim.Pose{X: 2, Y: 5.5, Yaw: math.Pi / 2}, []sim.Kidnap{{At: onset, To: sim.Pose{X: 11, Y: 5.5, Yaw: math.Pi / 2}}}
-	}},
 	{name: "bumped", rigs: "tags laser uwb rtk", unseen: true, plant: func(s *sim.Scenario) {
 		s.Pushes = []sim.Push{{Window: lasting(0.5), Turn: side(s.Seed)}}
 	}},

@@ -85,6 +85,32 @@ func TestAKidnappedRobotFindsItself(t *testing.T) {
 	requireRecovery(t, func(seed uint64) sim.Scenario { return seeded("kidnap", seed) }, sim.Named("kidnap").Kidnaps[0].At, nil)
 }
 
+// The two tags that it then sees might have been moved instead, and some ids are misread. A controller ignores the covariance.
+func TestARobotThatIsPutDownFarAwayDoesNotDriveOn(t *testing.T) {
+	t.Parallel()
+	scenario := parse(t, `
+duration: 30
+drive: {moves: [{for: 2}, {for: 4, forward: 0.5}]}
+kidnaps: [{at: 15, to: {x: 12, y: 3}}]
+landmarks: {list: [{id: 1, x: 2, y: 1.5}, {id: 2, x: 6, y: 1.5}, {id: 3, x: 3, y: -1.8}, {id: 4, x: 14, y: 1.5}, {id: 5, x: 14, y: 4.5}]}
+odometry: {}
+detectors: [{max_range: 4.5, field_of_view: 4.2, misses: 0.1, swapped_ids: 0.01}]`)
+	for scenario.Seed = range 5 {
+		var lastWrong, firstRight float64
+		run(t, scenario, sim.Trial{Each: func(step sim.Step) {
+			switch {
+			case step.Seconds < 15 || !step.Estimate.State.HasPose():
+			case step.Miss().Position > 0.5:
+				lastWrong = step.Seconds - 15
+			case firstRight == 0:
+				firstRight = step.Seconds - 15
+			}
+		}})
+		within(t, "seconds until the last wrong pose", lastWrong, 0, 1.5)
+		within(t, "seconds until the first right one", firstRight, 1e-9, 5)
+	}
+}
+
 func TestRangesOrBearingsAloneFindTheRobot(t *testing.T) {
 	t.Parallel()
 	for seed := range uint64(3) {
