@@ -91,7 +91,7 @@ func (e *Engine) addSightings(m *reading.Measurement, r *sensor.Sightings) {
 		return
 	}
 	if len(r.List) > e.longest { // room to spare, so that the history's buffers soon stop growing
-		e.longest = max(16, min(2*len(r.List), 64))
+		e.longest = max(len(r.List), min(len(r.List)+8, 64))
 	}
 	opened.Sensor, opened.Withheld, opened.IsFix = m.Sensor, m.Withheld, false
 	opened.Sightings = sensor.Sightings{Mount: r.Mount, Range: r.Range, List: append(slices.Grow(opened.Sightings.List[:0], e.longest), r.List...)}

@@ -40,7 +40,7 @@ func (s *Supervisor) explainSurprise(parent *hypothesis, c *filter.Correction) {
 	unseen := max(c.Stamp.SecondsSince(since), 0.1)
 
 	s.spawnTail(parent, unseen, c.IsFix && !c.Fix.HasPosition).correct(c, nil)
-	if c.IsFix && c.Fix.HasPosition {
+	if c.IsFix && c.Fix.HasPosition && !parent.filter.Motion.Unaided() { // else nothing tells a step from motion
 		prior := min(stepRate*unseen, tailShare)
 		if !parent.confirmed { // it may have stepped at any time before
 			prior = tailShare

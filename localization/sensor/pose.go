@@ -41,7 +41,7 @@ func (c *PoseConfig) Errors() (*FixConfig, float64) { return &c.FixConfig, c.Yaw
 func (*PoseConfig) Fix(r reading.Reading) (Fix, bool) {
 	p, ok := r.(*PoseFix)
 	if !ok {
-		return Fix{}, false
+		return new(GNSSConfig).Fix(r) // a position alone may be of a point away from the base's origin
 	}
 	return Fix{HasPosition: true, HasYaw: !p.NoYaw, Pose: p.Pose, Covariance: mat3.Matrix(p.Covariance)}, true
 }

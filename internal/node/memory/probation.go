@@ -51,7 +51,7 @@ func (p *Probation) Observe(u *localization.Update, role adapter.Role) {
 		return
 	case !isUsed:
 		return
-	case !u.IsSighting, p.hasFirst && u.Landmark != p.first:
+	case !u.IsSighting, u.Rows == len(u.Innovation), p.hasFirst && u.Landmark != p.first:
 		p.needsTwo = false
 	default:
 		p.hasFirst, p.first = true, u.Landmark
@@ -68,9 +68,10 @@ func (p *Probation) Observe(u *localization.Update, role adapter.Role) {
 
 // Widen adds the doubt to an estimate.
 func (p *Probation) Widen(e *localization.Estimate) {
-	if p.at = e.Pose; !e.State.HasPose() {
-		p.End()
+	if !e.State.HasPose() { // the doubt stays, since a pose that comes back may be the same one, bent to fit
+		return
 	}
+	p.at = e.Pose
 	if p.position {
 		e.State = localization.DeadReckoning
 		e.Covariance[0][0] += movedVariance
