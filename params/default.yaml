@@ -91,6 +91,9 @@ ekf_node:
         # The sensor's place on the base: [x, y, z] or [x, y, z, roll, pitch, yaw]. Empty: from TF, else from the message. (m, rad; 3 or 6 entries)
         # mount: []
 
+        # The parts of its messages to fuse. (all, forward, sideways or turn)
+        use: [all]
+
         # Random error in distance after driving 1 m. (m/√m; 0.000001 to 10; live)
         distance_noise: 0.008
 
@@ -169,6 +172,9 @@ ekf_node:
         # The sensor's place on the base: [x, y, z] or [x, y, z, roll, pitch, yaw]. Empty: from TF, else from the message. (m, rad; 3 or 6 entries)
         # mount: []
 
+        # The parts of its messages to fuse. (all, turn, yaw, acceleration or tilt)
+        use: [all]
+
         # Unit of bearings, or of the gyro's angles. (rad or deg)
         angle_unit: rad
 
@@ -224,11 +230,14 @@ ekf_node:
         # The sensor's place on the base: [x, y, z] or [x, y, z, roll, pitch, yaw]. Empty: from TF, else from the message. (m, rad; 3 or 6 entries)
         # mount: []
 
+        # The parts of its messages to fuse. (all, range, bearing or yaw)
+        use: [all]
+
         fields:
           # Field that lists the sightings. Empty: the message is one sighting, or has a list for each quantity.
           # list: ""
 
-          # Field with the landmark's number or name. Empty: sightings are matched by position.
+          # Field with the landmark's number or name, or index for its place in the list, or index+1 to count from 1. Empty: sightings are matched by position.
           # id: ""
 
           # Field with the distance.
@@ -271,9 +280,6 @@ ekf_node:
 
           # Field with the sensor's pose on the base.
           # mount: ""
-
-        # Which part of each sighting to fuse. (all, range or bearing)
-        use: all
 
         # Axes of x, y and z: body (those of the frame or mount) or optical (z forward, y down, even if the frame has body axes). auto decides from the sightings. (auto, body or optical)
         axes: auto
@@ -412,6 +418,9 @@ ekf_node:
         # The sensor's place on the base: [x, y, z] or [x, y, z, roll, pitch, yaw]. Empty: from TF, else from the message. (m, rad; 3 or 6 entries)
         # mount: []
 
+        # The parts of its messages to fuse. (all, position or yaw)
+        use: [all]
+
         # Share of good fixes that the outlier gate lets through. (0.5 to 1; live)
         gate: 0.9999
 
@@ -455,6 +464,9 @@ ekf_node:
 
         # The sensor's place on the base: [x, y, z] or [x, y, z, roll, pitch, yaw]. Empty: from TF, else from the message. (m, rad; 3 or 6 entries)
         # mount: []
+
+        # The parts of its messages to fuse. (all or position)
+        use: [all]
 
         # The map's origin: [latitude, longitude], and optionally altitude. Empty: the first fix. (degrees, m; 2 or 3 entries)
         # datum: []
@@ -502,6 +514,9 @@ ekf_node:
 
         # The sensor's place on the base: [x, y, z] or [x, y, z, roll, pitch, yaw]. Empty: from TF, else from the message. (m, rad; 3 or 6 entries)
         # mount: []
+
+        # The parts of its messages to fuse. (all or yaw)
+        use: [all]
 
         # Bearings, headings, or the gyro's yaw rate, grow to the right.
         clockwise: false

@@ -15,9 +15,9 @@ type Config struct {
 
 	Frame string    `param:"frame" help:"The sensor's frame, where its messages name none or a wrong one."`
 	Mount []float64 `param:"mount" length:"3,6" unit:"m, rad" help:"The sensor's place on the base: [x, y, z] or [x, y, z, roll, pitch, yaw]. Empty: from TF, else from the message."`
+	Use   []string  `param:"use" help:"The parts of its messages to fuse."`
 
 	Fields     Fields  `param:"fields"`
-	Use        string  `param:"use" choices:"all,range,bearing" help:"Which part of each sighting to fuse."`
 	Axes       string  `param:"axes" choices:"auto,body,optical" help:"Axes of x, y and z: body (those of the frame or mount) or optical (z forward, y down, even if the frame has body axes). auto decides from the sightings."`
 	LengthUnit string  `param:"length_unit" choices:"m,cm,mm" help:"Unit of the sightings' ranges and positions."`
 	AngleUnit  string  `param:"angle_unit" choices:"rad,deg" help:"Unit of bearings, or of the gyro's angles."`
@@ -36,7 +36,7 @@ type Config struct {
 
 // DefaultConfig returns the settings for a sensor that follows the ROS conventions.
 func DefaultConfig() Config {
-	return Config{Use: "all", Axes: "auto", Find: "auto", LengthUnit: "m", AngleUnit: "rad"}
+	return Config{Use: []Part{All}, Axes: "auto", Find: "auto", LengthUnit: "m", AngleUnit: "rad"}
 }
 
 // maxMountOffset is larger than any robot, so it catches a mount in millimetres.
@@ -46,6 +46,9 @@ const maxMountOffset = 50 // m
 func (c *Config) Validate(kind Kind) error {
 	if !kind.Known() {
 		return fmt.Errorf("kind %q is not one of %v", kind, Kinds())
+	}
+	if err := c.validateUse(kind); err != nil {
+		return err
 	}
 	if n := len(c.Mount); n != 0 && n != 3 && n != 6 {
 		return errors.New("mount must be [x, y, z] or [x, y, z, roll, pitch, yaw]")
@@ -123,5 +126,5 @@ func (c *Config) leftward() float64 {
 }
 
 func errNothingToUse(part string) error {
-	return fmt.Errorf("use is %s, but these messages have no %s: name it as fields.%s, or leave use out", part, part, part)
+	return fmt.Errorf("use names %s, but these messages have no %s: name it as fields.%s, or leave use out", part, part, part)
 }

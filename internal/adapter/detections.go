@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -68,12 +69,14 @@ type column struct {
 
 // detections are the variables of a landmark message.
 type detections struct {
-	message  detection // what holds for every sighting
-	elements []element
-	columns  []*column
-	mount    *msgs.Pose
+	message detection    // what holds for every sighting
+	lists   []*[]element // of those that fields.list names
+	columns []*column
+	mount   *msgs.Pose
 
 	isList, isStamped bool
+	byIndex           bool // a sighting's id is its place in the list, counted from firstID
+	firstID           int
 }
 
 // scope is a place in which a field's name is looked for.
@@ -86,30 +89,48 @@ func (ds *detections) bind(b *msgs.Binder, f *Fields) {
 	root, _ := b.Field("")
 	if !f.isPolar() && !f.isCartesian() {
 		if f.List != "" {
-			msgs.List(b, f.List, &ds.elements, func(b *msgs.Binder, _ *element) { root, _ = b.Field("") })
+			msgs.List(b, present(b, f.List)[0], new([]element), func(b *msgs.Binder, _ *element) { root, _ = b.Field("") })
 		}
 		b.Fail(errUnnamedFields(root.Type))
 		return
 	}
 	if f.Mount != "" {
 		ds.mount = new(msgs.Pose)
-		ds.mount.Bind(b.At(f.Mount))
+		ds.mount.Bind(b.At(present(b, f.Mount)[0]))
 	}
 	message := scope{b, &ds.message}
 	if ds.isList = f.List != ""; !ds.isList {
 		ds.bindQuantities(f, message)
+		// Ranges alone say nothing of whose they are, but in an array of fixed length each anchor has its slot.
+		if ranges, _ := b.Field(present(b, f.Range)[0]); f.ID == "" && f.Bearing == "" && ranges.Length > 0 {
+			ds.byIndex = true
+		}
 		return
 	}
-	msgs.List(b, f.List, &ds.elements, func(b *msgs.Binder, e *element) {
-		if f.Hypotheses == "" {
-			ds.bindQuantities(f, scope{b, &e.detection}, message)
-			return
-		}
-		msgs.List(b, f.Hypotheses, &e.hypotheses, func(inner *msgs.Binder, h *detection) {
-			ds.bindQuantities(f, scope{inner, h}, scope{b, &e.detection}, message)
+	for _, name := range present(b, f.List) {
+		ds.lists = append(ds.lists, new([]element))
+		msgs.List(b, name, ds.lists[len(ds.lists)-1], func(b *msgs.Binder, e *element) {
+			if f.Hypotheses == "" {
+				ds.bindQuantities(f, scope{b, &e.detection}, message)
+				return
+			}
+			msgs.List(b, present(b, f.Hypotheses)[0], &e.hypotheses, func(inner *msgs.Binder, h *detection) {
+				ds.bindQuantities(f, scope{inner, h}, scope{b, &e.detection}, message)
+			})
 		})
-	})
+	}
 }
+
+// present returns those of the names in "a|b" that a type has. If it has none, the first is left to fail.
+func present(b *msgs.Binder, names string) []string {
+	all := strings.Split(strings.ReplaceAll(names, " ", ""), "|")
+	if found := slices.DeleteFunc(slices.Clone(all), func(name string) bool { return !b.Has(name) }); len(found) > 0 {
+		return slices.Compact(found)
+	}
+	return all[:1]
+}
+
+var indexName = regexp.MustCompile(`^index(?: *\+ *(\d{1,9}))?$`)
 
 // bindQuantities takes the scopes from the innermost out.
 func (ds *detections) bindQuantities(f *Fields, scopes ...scope) {
@@ -125,7 +146,12 @@ func (ds *detections) bindQuantities(f *Fields, scopes ...scope) {
 	number("range_sigma", f.RangeSigma, func(d *detection) *float64 { return &d.rangeSigma })
 	number("bearing_sigma", f.BearingSigma, func(d *detection) *float64 { return &d.bearingSigma })
 	number("score", f.Score, func(d *detection) *float64 { return &d.score })
-	ds.bindNamed(scopes, "id", f.ID, func(b *msgs.Binder, path string, d *detection) { b.String(path, &d.id) })
+	if parts := indexName.FindStringSubmatch(f.ID); parts != nil && !slices.ContainsFunc(scopes, func(s scope) bool { return s.binder.Has(f.ID) }) {
+		ds.byIndex = true
+		ds.firstID, _ = strconv.Atoi(parts[1]) // 0 if there is none
+	} else {
+		ds.bindNamed(scopes, "id", f.ID, func(b *msgs.Binder, path string, d *detection) { b.String(path, &d.id) })
+	}
 	ds.bindNamed(scopes, "position", f.Position, bindPosition)
 	ds.bindNamed(scopes, "covariance", f.Covariance, bindCovariance)
 	ds.bindNamed(scopes, "frame", f.Frame, func(b *msgs.Binder, path string, d *detection) { b.String(path, &d.frame) })
@@ -212,8 +238,14 @@ func bindStamp(b *msgs.Binder, path string, d *detection) {
 
 // collect appends the message's detections, each completed from the scopes around it.
 func (ds *detections) collect(all []detection) ([]detection, error) {
-	for i := range ds.elements {
-		e := &ds.elements[i]
+	var elements []element
+	for _, list := range ds.lists {
+		if elements = *list; len(elements) > 0 {
+			break
+		}
+	}
+	for i := range elements {
+		e := &elements[i]
 		all = append(all, e.detection)
 		if len(e.hypotheses) > 0 {
 			best := slices.MaxFunc(e.hypotheses, func(a, b detection) int { return cmp.Compare(a.score, b.score) })

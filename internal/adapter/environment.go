@@ -9,6 +9,7 @@ import (
 type Environment struct {
 	Tree      *tf.Tree
 	Base, Map string            // frames; Base is empty until it is known
+	Odom      string            // the frame that the parameters give, or ""
 	Landmarks *localization.Map // nil without a map
 
 	leader     *Adapter // the odometry that speaks for the base

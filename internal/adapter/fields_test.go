@@ -80,7 +80,7 @@ func TestMistakesAreExplained(t *testing.T) {
 		"leave fields.list out":                                             {adapter.Landmarks, "float32[] metres", named(adapter.Fields{List: "metres"})},
 		"keep one of the two":                                               {adapter.Landmarks, polesText, named(adapter.Fields{Range: "a", Position: "b"})},
 		"x with y, z or both":                                               {adapter.Landmarks, polesText, named(adapter.Fields{X: "a"})},
-		"these messages have no bearing":                                    {adapter.Landmarks, "mrpt_msgs/ObservationRangeBeacon", func(c *adapter.Config) { c.Use = "bearing" }},
+		"these messages have no bearing":                                    {adapter.Landmarks, "mrpt_msgs/ObservationRangeBeacon", func(c *adapter.Config) { c.Use = []string{"bearing"} }},
 		"kind imu reads sensor_msgs/Imu, not nav_msgs/Odometry":             {adapter.IMU, "nav_msgs/Odometry", func(*adapter.Config) {}},
 		"the sensor's type is set to a/msg/B":                               {adapter.IMU, "sensor_msgs/Imu", func(c *adapter.Config) { c.Type = "a/msg/B" }},
 		"give it in radians (90° is 1.5708)":                                {adapter.IMU, "sensor_msgs/Imu", func(c *adapter.Config) { c.Mount = []float64{0, 0, 0, 90, 0, 0} }},

@@ -25,6 +25,8 @@ type gnss struct {
 // statusUnknown is what sensor_msgs/NavSatStatus holds, from Jazzy on, if a driver sets none. A fix needs 0 or more.
 const statusUnknown = -2
 
+const covarianceUnknown = 0
+
 // maxAltitude is the greatest that is believed, in m.
 const maxAltitude = 20_000
 
@@ -51,13 +53,14 @@ func (g *gnss) convert(emit Emit) error {
 		return ErrNoStatus
 	case fix.Status < 0 || fix.Latitude == 0 && fix.Longitude == 0 && !g.datum.given: // zeros are what some receivers send at first
 		return ErrNoFix
-	case !finite(fix.Latitude, fix.Longitude) || fix.CovarianceType != 0 && anyNaN(east, north):
+	case !finite(fix.Latitude, fix.Longitude) || fix.CovarianceType != covarianceUnknown && anyNaN(east, north):
 		return ErrNotFinite
 	case !onEarth(fix.Latitude, fix.Longitude):
 		return ErrCoordinates
-	case anyNaN(east, north):
+	case usable(east, hugePositionVariance) && usable(north, hugePositionVariance):
+	case fix.CovarianceType == covarianceUnknown && !(east >= 0 && north >= 0): // mavros sends -1
 		east, north = 0, 0
-	case !usable(east, hugePositionVariance) || !usable(north, hugePositionVariance):
+	default:
 		return ErrAbsent
 	}
 	frame := g.frameOr(fix.Header.Frame)

@@ -1,6 +1,8 @@
 package adapter
 
 import (
+	"slices"
+
 	"landmark_ekf/internal/tf"
 	"landmark_ekf/localization"
 	"landmark_ekf/localization/kalman"
@@ -18,7 +20,7 @@ type heading struct {
 }
 
 var (
-	headingTypes      = []string{"geometry_msgs/QuaternionStamped", "sensor_msgs/Imu"}
+	headingTypes      = append([]string{"geometry_msgs/QuaternionStamped", "sensor_msgs/Imu"}, orientedTypes...)
 	headingParameters = []string{"clockwise", "yaw_offset"}
 )
 
@@ -28,7 +30,12 @@ const (
 	ErrLeaning  Refusal = "the orientation contradicts the mount"
 )
 
-func newHeading(a *Adapter, _ string) converter { return &heading{Adapter: a} }
+func newHeading(a *Adapter, typeName string) converter {
+	if slices.Contains(orientedTypes, msgs.Canonical(typeName)) {
+		return &poseFix{Adapter: a, heading: new(localization.Heading)}
+	}
+	return &heading{Adapter: a}
+}
 
 func (h *heading) bind(b *msgs.Binder) {
 	h.header.Bind(b.At("header"))

@@ -23,6 +23,7 @@ type imu struct {
 
 var (
 	imuTypes      = []string{"sensor_msgs/Imu"}
+	imuParts      = []Part{Turn, Yaw, Acceleration, Tilt}
 	imuParameters = []string{"angle_unit", "clockwise", "yaw_offset"}
 )
 
@@ -63,7 +64,7 @@ func (m *imu) convert(emit Emit) error {
 	if hasRate {
 		m.setYawRate(up)
 	}
-	if m.reading.HasYawRate {
+	if m.reading.HasYawRate && m.config.Uses(Turn) {
 		m.env.trajectory.addTwist(m.Adapter, byGyro, localization.Twist{Turn: m.reading.YawRate})
 	}
 	baseUp := up
@@ -78,11 +79,24 @@ func (m *imu) convert(emit Emit) error {
 		m.setAcceleration(imuFromBase.Apply(xAxis), up, mount.Translation.X)
 	}
 	m.reading.YawRate = levelTurn(m.reading.YawRate, tilt)
-	if !m.reading.HasYawRate && !m.reading.HasYaw && !m.reading.HasAcceleration {
+	if m.keepWanted(); !m.reading.HasYawRate && !m.reading.HasYaw && !m.reading.HasAcceleration && !m.config.names(Tilt) {
 		return ErrAbsent
 	}
 	emit(m.Stamp(), &m.reading)
 	return nil
+}
+
+func (m *imu) keepWanted() {
+	r := &m.reading
+	if !m.config.Uses(Turn) {
+		r.HasYawRate, r.YawRate, r.YawRateVariance = false, 0, 0
+	}
+	if !m.config.Uses(Yaw) {
+		r.HasYaw, r.Yaw, r.YawVariance = false, 0, 0
+	}
+	if !m.config.Uses(Acceleration) {
+		r.HasAcceleration, r.Acceleration = false, 0
+	}
 }
 
 // tilt returns the base's tilt. It takes the base's z axis and the vertical by the orientation, in the IMU's frame.
@@ -92,7 +106,7 @@ func (m *imu) tilt(mount *placed, baseUp, up tf.Vector, hasRate, hasForce bool) 
 	m.givesTilt = m.givesTilt || up != baseUp && tilts(tf.Rotation(m.orientation))
 	gravity, known := m.gravity.included(baseUp)
 	switch in.oriented = m.givesTilt && up != baseUp && usable(m.orientationVariance[0], hugeVariance); {
-	case mount.origin == byAssumption && mount.isGuess(m.Frame()): // it may face any way
+	case !m.config.Uses(Tilt), mount.origin == byAssumption && mount.isGuess(m.Frame()): // it may face any way
 		return tf.NoRotation
 	case in.oriented:
 	case hasForce && known && gravity > 0 && m.env.trajectory.hasOdometry(m.Stamp()):

@@ -20,16 +20,17 @@ const (
 	Landmarks Kind = "landmarks"
 	Pose      Kind = "pose"
 	GNSS      Kind = "gnss"
+	Heading   Kind = "heading"
 )
 
 // kinds has one line for each sensor kind, in the order in which users see them listed.
 var kinds = []kindSpec{
-	{name: Odometry, role: RoleOdometry, model: model(localization.DefaultOdometry), converter: newOdometry, types: odometryTypes, defaultSensor: "odom"},
-	{name: IMU, role: RoleInertial, model: model(localization.DefaultIMU), converter: newIMU, types: imuTypes, defaultSensor: "imu", parameters: imuParameters},
-	{name: Landmarks, role: RoleSightings, model: model(localization.DefaultLandmarks), converter: newLandmarks, types: detectorTypes(), defaultSensor: "landmarks", parameters: detectorParameters, intermittent: true},
-	{name: Pose, role: RolePosition, model: model(localization.DefaultPose), converter: newPoseFix, types: poseTypes, intermittent: true},
-	{name: GNSS, role: RolePosition, model: model(localization.DefaultGNSS), converter: newGNSS, types: gnssTypes, parameters: gnssParameters},
-	{name: "heading", role: RoleHeading, model: model(localization.DefaultHeading), converter: newHeading, types: headingTypes, parameters: headingParameters},
+	{name: Odometry, role: RoleOdometry, model: model(localization.DefaultOdometry), converter: newOdometry, types: odometryTypes, parts: odometryParts, defaultSensor: "odom"},
+	{name: IMU, role: RoleInertial, model: model(localization.DefaultIMU), converter: newIMU, types: imuTypes, parts: imuParts, defaultSensor: "imu", parameters: imuParameters},
+	{name: Landmarks, role: RoleSightings, model: model(localization.DefaultLandmarks), converter: newLandmarks, types: detectorTypes(), parts: detectorParts, defaultSensor: "landmarks", parameters: detectorParameters, intermittent: true},
+	{name: Pose, role: RolePosition, model: model(localization.DefaultPose), converter: newPoseFix, types: poseTypes, parts: poseParts, intermittent: true},
+	{name: GNSS, role: RolePosition, model: model(localization.DefaultGNSS), converter: newGNSS, types: gnssTypes, parts: []Part{Position}, parameters: gnssParameters},
+	{name: Heading, role: RoleHeading, model: model(localization.DefaultHeading), converter: newHeading, types: headingTypes, parts: []Part{Yaw}, parameters: headingParameters},
 }
 
 // kindSpec is everything that the program outside the estimator knows about a kind.
@@ -39,6 +40,7 @@ type kindSpec struct {
 	model     func() localization.SensorConfig            // the estimator's model, with its defaults
 	converter func(a *Adapter, typeName string) converter // makes readings from messages of one type
 	types     []string                                    // the message types that it reads, best first
+	parts     []Part                                      // of those, that use may pick
 
 	defaultSensor string   // the name of the sensor of this kind that exists without being configured, if one does
 	parameters    []string // its parameters in Config. One that no kind lists belongs to every kind.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"math"
+	"strconv"
 
 	"landmark_ekf/internal/tf"
 	"landmark_ekf/localization"
@@ -13,7 +14,9 @@ import (
 // MaxSightings is the most that one message may hold.
 const MaxSightings = 4096
 
-var detectorParameters = []string{"fields", "use", "axes", "length_unit", "angle_unit", "clockwise", "max_range", "only_frame", "id_prefix", "ignore_ids", "find"}
+var detectorParameters = []string{"fields", "axes", "length_unit", "angle_unit", "clockwise", "max_range", "only_frame", "id_prefix", "ignore_ids", "find"}
+
+var detectorParts = []Part{Range, Bearing, Yaw}
 
 func detectorTypes() []string {
 	names := make([]string, len(presets))
@@ -27,10 +30,12 @@ func detectorTypes() []string {
 type landmarks struct {
 	*Adapter
 	preset
-	onTF       bool
-	variables  detections
-	scanner    *scanner // in place of the variables, for a laser
-	identities identities
+	onTF                            bool
+	usesRange, usesBearing, usesYaw bool
+	variables                       detections
+	scanner                         *scanner // in place of the variables, for a laser
+	identities                      identities
+	slotIDs                         []string
 
 	axesCases  map[string]*axesCase // by frame
 	lastView   lastView
@@ -51,6 +56,7 @@ func newLandmarks(a *Adapter, typeName string) converter {
 	p := presetFor(typeName, a.config.Fields)
 	l := &landmarks{
 		Adapter: a, preset: p, onTF: p.fields.ID == tagFrames.ID,
+		usesRange: a.config.Uses(Range), usesBearing: a.config.Uses(Bearing), usesYaw: a.config.Uses(Yaw),
 		identities: identities{prefix: a.config.IDPrefix}, axesCases: map[string]*axesCase{},
 	}
 	if msgs.Canonical(typeName) == laserScan && a.config.Fields == (Fields{}) {
@@ -65,8 +71,8 @@ func (l *landmarks) bind(b *msgs.Binder) {
 		return
 	}
 	l.variables.bind(b, &l.fields)
-	if f := &l.fields; !f.isCartesian() && (l.config.Use == "range" && f.Range == "" || l.config.Use == "bearing" && f.Bearing == "") {
-		b.Fail(errNothingToUse(l.config.Use))
+	if f := &l.fields; f.isPolar() && (f.Range == "" || !l.usesRange) && (f.Bearing == "" || !l.usesBearing) {
+		b.Fail(errNothingToUse(l.config.Use[0]))
 	}
 }
 
@@ -77,6 +83,11 @@ func (l *landmarks) convert(emit Emit) (err error) {
 	l.header.Stamp = int64(l.stampOf(&l.variables.message))
 	if l.detections, err = l.variables.collect(l.detections[:0]); err != nil {
 		return err
+	}
+	if l.variables.byIndex {
+		if err := l.numberSlots(); err != nil {
+			return err
+		}
 	}
 	l.keepOurs()
 	if len(l.detections) > MaxSightings {
@@ -108,6 +119,27 @@ func (l *landmarks) convert(emit Emit) (err error) {
 	if fault != nil && !errors.Is(fault, ErrAxesUndecided) && l.once("partial") {
 		l.sayf("a message has a sighting that cannot be used (%v): such sightings are left out", fault)
 	}
+	return nil
+}
+
+// numberSlots gives each detection the id of its place in the list, and drops the slots that are empty.
+func (l *landmarks) numberSlots() error {
+	if len(l.detections) > MaxSightings {
+		return ErrTooLarge
+	}
+	filled := l.detections[:0]
+	for i, d := range l.detections {
+		if i == len(l.slotIDs) {
+			l.slotIDs = append(l.slotIDs, strconv.Itoa(l.variables.firstID+i))
+		}
+		if d.id = l.slotIDs[i]; d.rng > 0 && finite(d.rng) || d.bearing != 0 || d.position != (msgs.Vector3{}) {
+			filled = append(filled, d)
+		}
+	}
+	if len(filled) == 0 && len(l.detections) > 0 {
+		return ErrNoRange
+	}
+	l.detections = filled
 	return nil
 }
 
@@ -210,10 +242,10 @@ func (l *landmarks) keepWanted(s *localization.Sighting) error {
 	if anyNaN(s.RangeVariance, s.BearingVariance) {
 		return ErrNotFinite
 	}
-	if !s.HasRange || l.config.Use == "bearing" || !usable(s.RangeVariance, hugePositionVariance) {
+	if !s.HasRange || !l.usesRange || !usable(s.RangeVariance, hugePositionVariance) {
 		s.HasRange, s.Range, s.RangeVariance = false, 0, 0
 	}
-	if !s.HasBearing || l.config.Use == "range" || !usable(s.BearingVariance, hugeVariance) {
+	if !s.HasBearing || !l.usesBearing || !usable(s.BearingVariance, hugeVariance) {
 		s.HasBearing, s.Bearing, s.BearingVariance = false, 0, 0
 	}
 	if !s.HasRange && !s.HasBearing {

@@ -139,8 +139,8 @@ func TestSensorOptions(t *testing.T) {
 		want      []localization.Sighting
 	}{
 		"units":        {func(c *adapter.Config) { c.LengthUnit, c.AngleUnit, c.Clockwise = "cm", "deg", true }, []localization.Sighting{seen("7", 0.02, -math.Pi/360)}},
-		"range only":   {func(c *adapter.Config) { c.Use = "range" }, []localization.Sighting{{ID: "7", HasRange: true, Range: 2}}},
-		"bearing only": {func(c *adapter.Config) { c.Use, c.IgnoreIDs = "bearing", true }, []localization.Sighting{{HasBearing: true, Bearing: 0.5}}},
+		"range only":   {func(c *adapter.Config) { c.Use = []string{"range"} }, []localization.Sighting{{ID: "7", HasRange: true, Range: 2}}},
+		"bearing only": {func(c *adapter.Config) { c.Use, c.IgnoreIDs = []string{"bearing"}, true }, []localization.Sighting{{HasBearing: true, Bearing: 0.5}}},
 		"too far":      {func(c *adapter.Config) { c.MaxRange = 1.5 }, nil},
 		"other frame":  {func(c *adapter.Config) { c.OnlyFrame = "rear" }, nil},
 	} {

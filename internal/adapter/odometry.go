@@ -1,16 +1,19 @@
 package adapter
 
 import (
+	"slices"
 	"strconv"
 
 	"landmark_ekf/internal/tf"
 	"landmark_ekf/localization"
+	"landmark_ekf/localization/geometry"
 	"landmark_ekf/msgs"
 )
 
-// odometry reads nav_msgs/Odometry, TwistWithCovarianceStamped and TwistStamped.
+// odometry reads nav_msgs/Odometry, TwistWithCovarianceStamped, TwistStamped, and the odometry's transform on /tf.
 type odometry struct {
 	*Adapter
+	transforms                      *msgs.TFMessage // nil unless it reads /tf
 	typeHasPose                     bool
 	child                           string
 	pose                            msgs.Pose
@@ -22,13 +25,31 @@ type odometry struct {
 	tilts        bool // its pose is in space, so it needs no levelling
 	leveller     leveller
 	reading      localization.Odometry
+
+	partial       bool              // use leaves something out
+	whole, wanted localization.Pose // the last pose, and the same without those parts
+	wantedAt      localization.Time
 }
 
-var odometryTypes = []string{"nav_msgs/Odometry", "geometry_msgs/TwistWithCovarianceStamped", "geometry_msgs/TwistStamped"}
+var (
+	odometryTypes = []string{"nav_msgs/Odometry", "geometry_msgs/TwistWithCovarianceStamped", "geometry_msgs/TwistStamped", tfMessage, oldTFMessage}
+	odometryParts = []Part{Forward, Sideways, Turn}
+)
 
-func newOdometry(a *Adapter, _ string) converter { return &odometry{Adapter: a} }
+func newOdometry(a *Adapter, typeName string) converter {
+	o := &odometry{Adapter: a, partial: slices.ContainsFunc(odometryParts, func(part Part) bool { return !a.config.Uses(part) })}
+	if OnTF(typeName) {
+		o.transforms, o.typeHasPose = new(msgs.TFMessage), true
+		o.linearVariance[0] = -1 // there is no twist
+	}
+	return o
+}
 
 func (o *odometry) bind(b *msgs.Binder) {
+	if o.transforms != nil {
+		o.transforms.Bind(b)
+		return
+	}
 	o.header.Bind(b.At("header"))
 	if o.typeHasPose = b.Has("pose"); o.typeHasPose {
 		b.String("child_frame_id", &o.child)
@@ -52,6 +73,13 @@ func bindDiagonal(b *msgs.Binder, matrix string, side, first int, variances []fl
 }
 
 func (o *odometry) convert(emit Emit) error {
+	if o.transforms != nil {
+		return o.convertTransforms(emit)
+	}
+	return o.convertMessage(emit)
+}
+
+func (o *odometry) convertMessage(emit Emit) error {
 	o.reading = localization.Odometry{}
 	if !finitePose(&o.pose) || !finiteVector(o.twist.Linear) || !finiteVector(o.twist.Angular) ||
 		anyNaN(o.poseVariance[0]) || anyNaN(o.linearVariance[:]...) || anyNaN(o.angularVariance[:]...) {
@@ -78,7 +106,9 @@ func (o *odometry) convert(emit Emit) error {
 	} else {
 		o.env.trajectory.addTwist(o.Adapter, byTwist, o.reading.Twist)
 	}
-	o.level()
+	if o.level(); o.partial {
+		o.keepWanted()
+	}
 	emit(o.Stamp(), &o.reading)
 	return nil
 }
@@ -92,6 +122,34 @@ func (o *odometry) level() {
 	tilt := o.env.ground.imuTilt(o.Stamp())
 	if r.Twist = o.env.ground.levelTwist(r.Twist, tilt); r.HasPose {
 		r.Pose = o.leveller.follow(&o.env.ground, o.Stamp(), r.Pose, tilt)
+	}
+}
+
+// keepWanted leaves out the parts of the motion that are not to be used. Its pose then follows the others alone.
+func (o *odometry) keepWanted() {
+	r := &o.reading
+	var step localization.Twist
+	if r.HasPose && o.wantedAt != 0 {
+		step.Forward, step.Sideways, step.Turn = geometry.Log(o.whole.Between(r.Pose))
+	}
+	if seconds := o.Stamp().SecondsSince(o.wantedAt); !r.HasTwist && seconds > 0 { // only a twist can say that a part is not measured
+		r.Twist = localization.Twist{Forward: step.Forward / seconds, Sideways: step.Sideways / seconds, Turn: step.Turn / seconds}
+	}
+	r.HasTwist = true
+	if !o.config.Uses(Forward) {
+		step.Forward, r.Twist.Forward, r.TwistVariance.Forward = 0, 0, unusedVariance
+	}
+	if !o.config.Uses(Sideways) {
+		step.Sideways, r.Twist.Sideways, r.TwistVariance.Sideways = 0, 0, unusedVariance
+	}
+	if !o.config.Uses(Turn) {
+		step.Turn, r.Twist.Turn, r.TwistVariance.Turn = 0, 0, unusedVariance
+	}
+	if r.HasPose {
+		if r.Pose != o.whole {
+			o.wanted = advanced(o.wanted, step, 1)
+		}
+		o.whole, o.wantedAt, r.Pose = r.Pose, o.Stamp(), o.wanted
 	}
 }
 

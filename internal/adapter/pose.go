@@ -2,21 +2,30 @@ package adapter
 
 import (
 	"math"
+	"slices"
 
 	"landmark_ekf/internal/tf"
 	"landmark_ekf/localization"
+	"landmark_ekf/localization/kalman"
 	"landmark_ekf/msgs"
 )
 
-var poseTypes = []string{"geometry_msgs/PoseWithCovarianceStamped", "geometry_msgs/PoseStamped", "nav_msgs/Odometry"}
+var (
+	orientedTypes = []string{"geometry_msgs/PoseWithCovarianceStamped", "geometry_msgs/PoseStamped", "nav_msgs/Odometry"}
+	poseTypes     = append(slices.Clone(orientedTypes), "geometry_msgs/PointStamped")
+	poseParts     = []Part{Position, Yaw}
+)
 
-// poseFix reads PoseWithCovarianceStamped, PoseStamped and nav_msgs/Odometry as absolute poses.
+// poseFix reads PoseWithCovarianceStamped, PoseStamped, nav_msgs/Odometry and PointStamped as absolute poses.
 type poseFix struct {
 	*Adapter
 	child      string
 	pose       msgs.Pose
 	covariance [36]float64
 	reading    localization.PoseFix
+
+	isPoint bool
+	heading *localization.Heading // in place of the reading, for a sensor of kind heading
 
 	hasTurned    bool // the source has sent a heading other than the identity
 	lastPosition msgs.Vector3
@@ -29,6 +38,10 @@ func (p *poseFix) bind(b *msgs.Binder) {
 	p.header.Bind(b.At("header"))
 	if b.Has("child_frame_id") {
 		b.String("child_frame_id", &p.child)
+	}
+	if p.isPoint = b.Has("point"); p.isPoint {
+		p.pose.Position.Bind(b.At("point"))
+		return
 	}
 	if !b.Has("pose.covariance") {
 		p.pose.Bind(b.At("pose"))
@@ -46,8 +59,11 @@ func (p *poseFix) convert(emit Emit) error {
 	if !finitePose(&p.pose) || anyNaN(p.covariance[0], p.covariance[7]) {
 		return ErrNotFinite
 	}
-	if !usable(p.covariance[0], hugePositionVariance) || !usable(p.covariance[7], hugePositionVariance) {
+	if p.heading == nil && (!usable(p.covariance[0], hugePositionVariance) || !usable(p.covariance[7], hugePositionVariance)) {
 		return ErrAbsent
+	}
+	if p.isPoint && p.pose == (msgs.Pose{}) {
+		return ErrNoFix
 	}
 	frameFromBody := transformOf(&p.pose)
 	rotation, oriented := frameFromBody.Rotation.Normalized()
@@ -80,7 +96,15 @@ func (p *poseFix) convert(emit Emit) error {
 			shift(c, p.reading.Pose.X-body.X, p.reading.Pose.Y-body.Y)
 		}
 	}
-	emit(p.Stamp(), &p.reading)
+	switch r := &p.reading; {
+	case p.heading != nil && r.NoYaw:
+		return ErrUnfilled
+	case p.heading != nil:
+		*p.heading = localization.Heading{Yaw: kalman.WrapAngle(p.config.leftward()*r.Pose.Yaw + p.config.YawOffset), Variance: r.Covariance[2][2]}
+		emit(p.Stamp(), p.heading)
+	default:
+		emit(p.Stamp(), r)
+	}
 	return nil
 }
 
@@ -88,7 +112,7 @@ func (p *poseFix) convert(emit Emit) error {
 // An exact identity is also what a new message holds, so it needs a sign that the source fills it in.
 func (p *poseFix) hasHeading() bool {
 	variance := p.covariance[35]
-	if !usable(variance, hugeVariance) {
+	if !usable(variance, hugeVariance) || !p.config.Uses(Yaw) {
 		return false
 	}
 	q := &p.pose.Orientation

@@ -10,7 +10,7 @@ import (
 // of the list, then in the message. "a|b" is whichever of the two the type has, and if both, the first that is filled in.
 type Fields struct {
 	List         string `param:"list" help:"Field that lists the sightings. Empty: the message is one sighting, or has a list for each quantity."`
-	ID           string `param:"id" help:"Field with the landmark's number or name. Empty: sightings are matched by position."`
+	ID           string `param:"id" help:"Field with the landmark's number or name, or index for its place in the list, or index+1 to count from 1. Empty: sightings are matched by position."`
 	Range        string `param:"range" help:"Field with the distance."`
 	Bearing      string `param:"bearing" help:"Field with the angle to the left of the sensor's axis."`
 	Elevation    string `param:"elevation" help:"Field with the angle above the sensor's plane."`
@@ -37,7 +37,10 @@ type preset struct {
 	pitchDown bool // its elevation is an angle about y, which is positive downwards
 }
 
-const tfMessage = "tf2_msgs/TFMessage"
+const (
+	tfMessage    = "tf2_msgs/TFMessage"
+	oldTFMessage = "tf/tfMessage" // the same, as the first tf library published it
+)
 
 var tagFrames = Fields{List: "transforms", ID: "child_frame_id", Position: "transform"}
 
@@ -57,7 +60,7 @@ var presets = []preset{
 		List: "detections", ID: "id[0]", Position: "pose.pose.pose", Frame: "pose.header.frame_id|header.frame_id",
 	}},
 	{name: "cartographer_ros_msgs/LandmarkList", tracked: true, fields: Fields{
-		List: "landmarks", ID: "id", Position: "tracking_from_landmark_transform",
+		List: "landmarks|landmark", ID: "id", Position: "tracking_from_landmark_transform",
 	}},
 	// Before Galactic, a hypothesis held its id and score itself.
 	{name: "vision_msgs/Detection3DArray", fields: Fields{
@@ -66,7 +69,7 @@ var presets = []preset{
 	}},
 	{name: "geometry_msgs/PoseArray", fields: Fields{List: "poses", Position: "position"}},
 	{name: tfMessage, camera: true, fields: tagFrames},
-	{name: "tf/tfMessage", camera: true, fields: tagFrames}, // the same, as the first tf library published it
+	{name: oldTFMessage, camera: true, fields: tagFrames},
 }
 
 // presetFor returns the type's preset, if any, under the fields that the user named.

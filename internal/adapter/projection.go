@@ -149,7 +149,7 @@ func (l *landmarks) fromAngles(s *localization.Sighting, d *detection, v *view, 
 	s.HasRange, s.Range, s.RangeVariance = d.rng > 0, d.rng*metres, signedSquare(d.rangeSigma*metres)
 	s.HasBearing, s.Bearing, s.BearingVariance = l.fields.Bearing != "", d.bearing*radians*l.config.leftward(), signedSquare(d.bearingSigma*radians)
 	// A bearing beside a range of zero is all that the sensor knows. Two zeros are an empty entry.
-	if l.fields.Range != "" && l.config.Use != "bearing" && (d.rng < 0 || d.rng == 0 && d.bearing == 0) {
+	if l.fields.Range != "" && l.usesRange && (d.rng < 0 || d.rng == 0 && d.bearing == 0) {
 		return ErrNoRange
 	}
 	if v.isLevel && !flatten {

@@ -38,7 +38,7 @@ func leanOf(v tf.Vector) float64 { return math.Acos(min(math.Abs(v.Z), 1)) }
 // setYaw gives a sighting the direction of its tag, unless the orientation is what a new message holds.
 func (l *landmarks) setYaw(s *localization.Sighting, d *detection, v *view, position tf.Vector) {
 	dataFromTag, ok := tf.Rotation(d.orientation).Normalized()
-	if !ok || dataFromTag == tf.NoRotation {
+	if !ok || !l.usesYaw || dataFromTag == tf.NoRotation {
 		return
 	}
 	s.Yaw, s.Attitude = tagYaw(v.levelFromData.Rotation.Compose(dataFromTag), position)

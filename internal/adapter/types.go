@@ -29,7 +29,9 @@ func Fits(kind Kind, config Config, typeName string) bool {
 func Guessable(kind Kind, config Config, typeName string) bool {
 	switch name := msgs.Canonical(typeName); {
 	case config.Type != "":
-	case name == "geometry_msgs/TwistStamped", name == "geometry_msgs/PoseArray", name == "vision_msgs/Detection3DArray", name == tfMessage, name == laserScan:
+	case kind == Heading && slices.Contains(orientedTypes, name):
+		return false
+	case name == "geometry_msgs/TwistStamped", name == "geometry_msgs/PoseArray", name == "vision_msgs/Detection3DArray", OnTF(name), name == laserScan:
 		return false
 	}
 	return slices.Contains(Types(kind, config), msgs.Canonical(typeName))

@@ -59,6 +59,7 @@ func (x *examination) examineInputs() {
 	})
 	x.eachSensor(x.examineClock, x.examineTiming, x.mountNotices, x.examineTilt, x.examineUnread)
 	x.notices()
+	x.examineMissingOdometry()
 	x.examineIDs()
 }
 

@@ -13,6 +13,7 @@ import (
 	"landmark_ekf/internal/node"
 	"landmark_ekf/internal/params"
 	"landmark_ekf/internal/replay"
+	"landmark_ekf/internal/tf"
 )
 
 // This file turns what the node and the replay said into findings.
@@ -118,12 +119,34 @@ func (x *examination) mountNotices(sensor int) {
 	x.blame(sensor, f)
 }
 
-func (x *examination) edgeNotice(n node.Notice) {
-	frames, tree := x.playback.Node.Frames(), x.playback.Node.Transforms()
-	moving, joined := tree.Parent(frames.Base)
+// movingEdge returns the first transform above the base that is not static.
+func (x *examination) movingEdge() (moving tf.Edge, joined bool) {
+	tree := x.playback.Node.Transforms()
+	moving, joined = tree.Parent(x.playback.Node.Frames().Base)
 	for joined && moving.Static {
 		moving, joined = tree.Parent(moving.Parent)
 	}
+	return moving, joined
+}
+
+func (x *examination) hasOdometryOnTF() bool {
+	moving, joined := x.movingEdge()
+	return joined && moving.Parent == x.playback.Node.Frames().Odom
+}
+
+// examineMissingOdometry finds a robot whose odometry is only on /tf. The default sensor is silent about an absent topic.
+func (x *examination) examineMissingOdometry() {
+	for i, s := range x.set.Setup.Sensors {
+		if x.leader == nil && s.Default && s.Kind.Role() == adapter.RoleOdometry && x.playback.Sources[i] == nil && x.hasOdometryOnTF() {
+			x.add(Finding{Error, MissingTopic, "The odometry is only on /tf", "The bag has no odometry topic, but it has the transform.",
+				"Read that.", x.changeSensor(i, "topic", params.Text("/tf"))})
+		}
+	}
+}
+
+func (x *examination) edgeNotice(n node.Notice) {
+	frames := x.playback.Node.Frames()
+	moving, joined := x.movingEdge()
 	switch {
 	case n.Code == node.CodeEdgeConflict:
 		x.add(Finding{Severity: Warning, Fault: BadTransform, Title: "The node cannot publish its transform", Evidence: Sentence(n.Text)})
@@ -159,6 +182,8 @@ func (x *examination) topicFinding(n node.Notice) Finding {
 		return t.Count > 0 && !slices.Contains(x.playback.Sources, t) && adapter.Guessable(sensor.Kind, sensor.Adapter, t.Type)
 	}); i >= 0 {
 		f.Changes = x.changeSensor(n.Sensor, "topic", params.Text(topics[i].Name))
+	} else if sensor.Kind.Role() == adapter.RoleOdometry && x.hasOdometryOnTF() {
+		f.Changes = x.changeSensor(n.Sensor, "topic", params.Text("/tf"))
 	}
 	return f
 }

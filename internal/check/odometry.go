@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"landmark_ekf/internal/adapter"
 	"landmark_ekf/internal/stats"
 	"landmark_ekf/localization"
 )
@@ -108,7 +109,7 @@ func (x *examination) examineOdometry(sensor int) {
 			Evidence: fmt.Sprintf("It is beyond any robot in %s of %d, and reaches %.1f m/s with %.0f rad/s.", counted(r.spikes, "message"), r.messages, r.worstSpike.Forward, r.worstSpike.Turn),
 			Remedy:   "The node leaves them out. A driver that does not wrap its change of heading at ±π makes such spikes."})
 	}
-	if x.broken[sensor] && sensor == x.odometry {
+	if config := &x.set.Setup.Sensors[sensor].Adapter; sensor == x.odometry && (x.broken[sensor] || !config.Uses(adapter.Forward) || !config.Uses(adapter.Turn)) {
 		x.motion = &path{} // nothing can be judged against it
 	} else if r.restarts > 0 {
 		severity, verb := Warning, "restarts in mid-run"

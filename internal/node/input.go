@@ -1,6 +1,7 @@
 package node
 
 import (
+	"errors"
 	"fmt"
 
 	"landmark_ekf/internal/adapter"
@@ -63,6 +64,9 @@ func (n *Node) Refuse(subscription Subscription, reason error) {
 
 func (n *Node) handlerFor(subscription Subscription, t *msgs.Type) (func([]byte), error) {
 	if subscription.Sensor != NoSensor {
+		if n.setup.Node.PublishOdomTF && adapter.OnTF(t.Name) && n.setup.Sensors[subscription.Sensor].Kind.Role() == adapter.RoleOdometry {
+			return nil, errors.New("with publish_odom_tf the node would read its own transform as odometry: set that to false")
+		}
 		return n.intake.Connect(subscription.Sensor, t)
 	}
 	switch subscription.Topic {

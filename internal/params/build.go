@@ -63,6 +63,11 @@ func (d *draftSensor) declare() []Parameter {
 	reading := slices.DeleteFunc(declare(prefix, &d.Adapter), func(p Parameter) bool {
 		return !d.Kind.HasParameter(strings.TrimPrefix(p.Name, prefix))
 	})
+	for i := range reading {
+		if reading[i].Name == prefix+"use" {
+			reading[i].Choices = d.Kind.Parts()
+		}
+	}
 	return slices.Concat(common, reading, declare(prefix, d.Model))
 }
 
@@ -207,6 +212,9 @@ func (p *Parameter) apply(e entry) error {
 	if lower := strings.ToLower(value.String); slices.Contains(p.Choices, lower) {
 		value.String = lower
 	}
+	if p.Choices != nil && value.Type == StringArray { // also as people type it: Forward, turn
+		value.Strings = strings.FieldsFunc(strings.ToLower(strings.Join(value.Strings, ",")), func(r rune) bool { return r == ',' || r == ' ' })
+	}
 	if err == nil {
 		err = p.check(value)
 	}
@@ -239,7 +247,9 @@ func (s *Set) finishSensors(drafts []*draftSensor) ([]node.Sensor, error) {
 	var sensors []node.Sensor
 	for _, d := range drafts {
 		d.Topic, d.Disabled = d.identity.Topic, !d.identity.Enabled
-		switch err := s.checkSensor(d); {
+		err := s.checkSensor(d)
+		d.Kind, d.Model = d.Adapter.Narrow(d.Kind, d.Model)
+		switch {
 		case d.Disabled && err == nil:
 			d.Default = false
 			s.disabled = append(s.disabled, d.Sensor)

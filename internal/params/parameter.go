@@ -104,6 +104,11 @@ func (p *Parameter) check(v Value) error {
 			return fmt.Errorf("must be %s, not %s", p.ChoicesText(), table.Excerpt(v.String))
 		}
 	}
+	for _, item := range v.Strings {
+		if !p.AllowsChoice(item) {
+			return fmt.Errorf("may list %s, not %s", p.ChoicesText(), table.Excerpt(item))
+		}
+	}
 	if count := len(v.Doubles) + len(v.Strings); count > 0 && !p.AllowsLength(count) {
 		return fmt.Errorf("needs %s entries, not %d. %s", p.LengthsText(), count, p.Help)
 	}

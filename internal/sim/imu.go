@@ -57,7 +57,7 @@ func (s *Simulation) Inertial(sensor int) *Inertial {
 }
 
 // measureInSpace adds to the errors of the planar reading those of the other axes.
-func (u *inertialUnit) measureInSpace(before, robot moment, turnRate, acceleration float64) {
+func (u *inertialUnit) measureInSpace(before, robot moment, yaw, turnRate, acceleration float64) {
 	const gravity = 9.80665
 	velocityOf := func(m moment) tf.Vector {
 		linear, _ := u.ground.inBase(m.place, m.velocity)
@@ -70,7 +70,7 @@ func (u *inertialUnit) measureInSpace(before, robot moment, turnRate, accelerati
 	u.spatial = &Inertial{
 		Rate:        askew.Inverse().Apply(rate).Add(tf.Vector{X: u.GyroBias + r.normal(u.GyroNoise), Y: r.normal(u.GyroNoise) - u.GyroBias, Z: u.reading.YawRate - turnRate}),
 		Force:       mapFromIMU.Inverse().Apply(force).Add(tf.Vector{X: u.reading.Acceleration - acceleration, Y: r.normal(u.AccelerationNoise), Z: r.normal(u.AccelerationNoise)}),
-		Orientation: tf.FromYaw(u.reading.Yaw - robot.place.yaw).Compose(mapFromIMU).Compose(turnBy(tf.Vector{X: r.normal(u.TiltNoise), Y: r.normal(u.TiltNoise)})),
+		Orientation: tf.FromYaw(yaw - robot.place.yaw).Compose(mapFromIMU).Compose(turnBy(tf.Vector{X: r.normal(u.TiltNoise), Y: r.normal(u.TiltNoise)})),
 	}
 }
 
@@ -85,14 +85,15 @@ func (u *inertialUnit) measure(r random, t float64, robot moment) localization.R
 	if during(u.DeadGyro, t) {
 		u.reading.YawRate = 0
 	}
-	if yaw := wrap(robot.place.yaw + u.YawOffset + r.normal(u.YawNoise)); u.AbsoluteYaw {
+	yaw := wrap(robot.place.yaw + u.YawOffset + r.normal(u.YawNoise))
+	if u.AbsoluteYaw {
 		u.reading.HasYaw, u.reading.Yaw = true, yaw
 	}
 	if u.StatesVariance {
 		u.reading.YawRateVariance, u.reading.YawVariance = u.GyroNoise*u.GyroNoise, u.YawNoise*u.YawNoise
 	}
 	if u.ground.Slope != 0 || u.Orientation || u.RollError != 0 || u.PitchError != 0 {
-		u.measureInSpace(u.last, robot, turnRate, acceleration)
+		u.measureInSpace(u.last, robot, yaw, turnRate, acceleration)
 	}
 	u.last = robot
 	return &u.reading

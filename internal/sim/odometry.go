@@ -21,15 +21,16 @@ type Odometry struct {
 	SlipAngle     float64 `yaml:"slip_angle" range:"-3.2,3.2"`  // rad from the reported direction of travel to the true one
 	// Slips are times when the wheels report motion that did not happen. SlipEvery adds a random one of about a second,
 	// on average once in this many metres.
-	Slips       []Slip    `yaml:"slips"`
-	SlipEvery   float64   `yaml:"slip_every" range:"0,1e7"`
-	Spikes      float64   `yaml:"spikes" range:"0,1"` // share of twists with an absurd turn rate
-	Resets      []float64 `yaml:"resets"`             // times at which the pose restarts from zero
-	DeadTwist   bool      `yaml:"dead_twist"`         // the twist is always zero
-	NoPose      bool      `yaml:"no_pose"`            // there is only a twist
-	NoTransform bool      `yaml:"no_transform"`       // a bag has no transform from odom to the base
-	Tick        float64   `yaml:"tick" range:"0,1"`   // m: each wheel counts its way in whole steps of this
-	Freezes     []Window  `yaml:"freezes"`            // it holds its pose, and reports no motion
+	Slips         []Slip    `yaml:"slips"`
+	SlipEvery     float64   `yaml:"slip_every" range:"0,1e7"`
+	Spikes        float64   `yaml:"spikes" range:"0,1"` // share of twists with an absurd turn rate
+	Resets        []float64 `yaml:"resets"`             // times at which the pose restarts from zero
+	DeadTwist     bool      `yaml:"dead_twist"`         // the twist is always zero
+	NoPose        bool      `yaml:"no_pose"`            // there is only a twist
+	NoTransform   bool      `yaml:"no_transform"`       // a bag has no transform from odom to the base
+	OnlyTransform bool      `yaml:"only_transform"`     // a bag has that transform, and no odometry messages
+	Tick          float64   `yaml:"tick" range:"0,1"`   // m: each wheel counts its way in whole steps of this
+	Freezes       []Window  `yaml:"freezes"`            // it holds its pose, and reports no motion
 	// Variance is stated for each part of the twist, and FrozenVariance in its place during a freeze, unless that is zero.
 	Variance       float64 `yaml:"variance" range:"0,1e9"`
 	FrozenVariance float64 `yaml:"frozen_variance" range:"0,1e9"`

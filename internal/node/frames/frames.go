@@ -44,6 +44,9 @@ func (r *Resolver) Names() Names { return r.names }
 // ConfiguredBase returns the base frame that the parameters give, or "".
 func (r *Resolver) ConfiguredBase() string { return r.configured.Base }
 
+// ConfiguredOdom returns the odometry frame that the parameters give, or "".
+func (r *Resolver) ConfiguredOdom() string { return r.configured.Odom }
+
 // PoseFrame returns the frame of the published poses.
 func (r *Resolver) PoseFrame() string {
 	if r.global {

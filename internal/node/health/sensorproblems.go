@@ -1,6 +1,7 @@
 package health
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -8,6 +9,7 @@ import (
 	"landmark_ekf/internal/node/clock"
 	"landmark_ekf/internal/node/intake"
 	"landmark_ekf/internal/node/notice"
+	"landmark_ekf/internal/node/ownership"
 	"landmark_ekf/localization"
 )
 
@@ -28,7 +30,7 @@ func (m *Monitor) findSensorProblems(s *intake.Sensor, list *problems) {
 	}
 	if s.Counter().Messages() == 0 {
 		if !unreadable && !s.IsWaiting() && m.isPastStartup() && m.isMissed(s) {
-			list.warn(s, notice.CodeSilent, "never", "nothing has come on the topic %s: check its name, or set sensors.%s.enabled to false", m.node.TopicName(spec.Topic), spec.Name)
+			list.warn(s, notice.CodeSilent, "never", "nothing has come on the topic %s: %s", m.node.TopicName(spec.Topic), m.silenceRemedy(s))
 		}
 		return
 	}
@@ -50,6 +52,17 @@ func (m *Monitor) findSensorProblems(s *intake.Sensor, list *problems) {
 	if !setAside { // which explains its refusals
 		m.findRefusalProblem(s, list)
 	}
+}
+
+func (m *Monitor) silenceRemedy(s *intake.Sensor) string {
+	switch _, onTF := m.node.Owners.Conflict(ownership.OdomToBase); {
+	case s.Role() != adapter.RoleOdometry:
+	case s.OnTF():
+		return "no transform there goes from an odometry frame to the base: set odom_frame and base_frame"
+	case onTF:
+		return fmt.Sprintf("check its name, or set sensors.%s.topic to /tf, which has the odometry's transform", s.Spec().Name)
+	}
+	return fmt.Sprintf("check its name, or set sensors.%s.enabled to false", s.Spec().Name)
 }
 
 // isMissed reports whether it matters that a sensor has never published. For a default sensor it matters only if

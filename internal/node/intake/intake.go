@@ -59,7 +59,7 @@ type Intake struct {
 func New(config Config, handlers Handlers) *Intake {
 	in := &Intake{
 		config: config, handlers: handlers, ranked: make([]*Sensor, len(config.Sensors)),
-		environment: adapter.Environment{Tree: config.Tree, Map: config.Frames.Map(), Base: config.Frames.Base(), Landmarks: config.Landmarks},
+		environment: adapter.Environment{Tree: config.Tree, Map: config.Frames.Map(), Odom: config.Frames.ConfiguredOdom(), Base: config.Frames.Base(), Landmarks: config.Landmarks},
 	}
 	for i, spec := range config.Sensors {
 		if !spec.Disabled {
@@ -99,8 +99,8 @@ func (in *Intake) Connect(sensor int, t *msgs.Type) (receive func(data []byte), 
 	if err != nil {
 		return nil, err
 	}
-	s.adapter, s.onTF = a, t.Name == "tf2_msgs/TFMessage"
-	s.namesBase = s.role == adapter.RoleOdometry && t.Name == "nav_msgs/Odometry" && s.spec.Adapter.Mount == nil
+	s.adapter, s.onTF = a, adapter.OnTF(t.Name)
+	s.namesBase = s.role == adapter.RoleOdometry && (t.Name == "nav_msgs/Odometry" || s.onTF) && s.spec.Adapter.Mount == nil
 	s.counter.SetType(t.Name)
 	in.config.Timeline.Connect(sensor)
 	return func(data []byte) { in.receive(s, a, data) }, nil

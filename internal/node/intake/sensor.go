@@ -47,6 +47,9 @@ func (s *Sensor) Index() int { return s.index }
 // Role returns the role of the sensor's kind.
 func (s *Sensor) Role() adapter.Role { return s.role }
 
+// OnTF reports whether the sensor reads /tf.
+func (s *Sensor) OnTF() bool { return s.onTF }
+
 // Counter returns the sensor's statistics.
 func (s *Sensor) Counter() *traffic.Counter { return &s.counter }
 

@@ -103,7 +103,7 @@ func (g *groups) separateCommon() {
 	for _, candidate := range slices.Clone(g.Kinds[0].Settings) {
 		varies := candidate.Key == "kind" || candidate.Key == "topic"
 		same := func(r row) bool {
-			return r.Key == candidate.Key && r.Help == candidate.Help && (varies || r.Default.YAML() == candidate.Default.YAML())
+			return r.Key == candidate.Key && r.Help == candidate.Help && (varies || r.Default.YAML() == candidate.Default.YAML() && slices.Equal(r.Choices, candidate.Choices))
 		}
 		if slices.ContainsFunc(g.Kinds, func(k kindGroup) bool { return !slices.ContainsFunc(k.Settings, same) }) {
 			continue

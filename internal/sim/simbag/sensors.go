@@ -21,7 +21,10 @@ func (s *Stream) odometry(name string, o *sim.Odometry) publishFunc {
 			m.Twist.Bind(b.At("twist"))
 		}
 	}
-	send, sendTransform := s.advertise("/"+name, typeName, bind), func() {}
+	send, sendTransform := func() {}, func() {}
+	if !o.OnlyTransform {
+		send = s.advertise("/"+name, typeName, bind)
+	}
 	transform := msgs.TFMessage{Transforms: make([]msgs.TransformStamped, 1)}
 	if name == odomFrame && !o.NoPose && !o.NoTransform {
 		sendTransform = s.advertise("/tf", "tf2_msgs/TFMessage", transform.Bind)
