@@ -43,7 +43,7 @@ func (c *Config) validateUse(kind Kind) error {
 			return fmt.Errorf("use must list some of %s, not %.40q", english.WordSeries(kind.Parts(), "and"), part)
 		}
 	}
-	if kind.Role() == RoleSightings && c.Uses(Yaw) && !(c.Uses(Range) && c.Uses(Bearing)) {
+	if kind.Role() == RoleSightings && c.Uses(Yaw) && (!c.Uses(Range) || !c.Uses(Bearing)) {
 		return fmt.Errorf("use is [%s], but a tag's yaw is fused only with its range and bearing: add both", strings.Join(c.Use, ", "))
 	}
 	return nil
