@@ -50,11 +50,18 @@ func TestAControllerDrivesTheSimulatedRobotByTheTransformAlone(t *testing.T) {
 			t.Errorf("on the way to %v: %+v", goal, l)
 		}
 	}
-	// The last goal is 1 m ahead of where it believes itself to be, and over 4 m from where it is.
-	p.play(message{Topic: "/simulator/kidnap", Fields: placeAt(4, 1, math.Pi/2)})
-	p.do("flush", fields{"topic": "/simulator/kidnap"}, nil)
-	if l := p.driveTo(8, -1); l.Driven < 4 || l.Misled > 0.5 {
-		t.Errorf("after the kidnapping it drove %.2f m, %.2f m of them by a wrong pose; want over 4 and at most 0.5", l.Driven, l.Misled)
+	// Each goal is 1 m from where the robot believes itself to be, and over 4 m from where it is.
+	kidnappings := []struct {
+		inView string
+		to     fields
+		y      float64
+	}{{"four tags", placeAt(4, 1, math.Pi/2), -1}, {"two tags", placeAt(12, 3, 0), 0}}
+	for _, k := range kidnappings {
+		p.play(message{Topic: "/simulator/kidnap", Fields: k.to})
+		p.do("flush", fields{"topic": "/simulator/kidnap"}, nil)
+		if l := p.driveTo(8, k.y); l.Driven < 4 || l.Misled > 0.5 {
+			t.Errorf("carried to %s, it drove %.2f m, %.2f m of them by a wrong pose; want over 4 and at most 0.5", k.inView, l.Driven, l.Misled)
+		}
 	}
 }
 
