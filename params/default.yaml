@@ -5,7 +5,7 @@
 # Written by go generate ./internal/params.
 ekf_node:
   ros__parameters:
-    # CSV or YAML file of landmark positions. Without it, sightings are not used. (live)
+    # CSV, YAML or JSON file of landmark positions. Without it, sightings are not used. (live)
     # landmark_map: ""
 
     # Where the robot starts in the map, as x, y, yaw. Without it, the robot finds itself. (m, m, rad; 3 entries, -100000000 to 100000000)

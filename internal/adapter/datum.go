@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 
+	"landmark_ekf/internal/mapfile"
 	"landmark_ekf/localization"
 )
 
@@ -99,4 +100,22 @@ func (d *Datum) ToEarth(x, y, altitude float64) (p GeoPoint, ok bool) {
 // EastNorth turns the covariance of a position in the map into one along east and north.
 func (d *Datum) EastNorth(c *localization.Covariance) [2][2]float64 {
 	return turned([2][2]float64{{c[0][0], c[0][1]}, {c[1][0], c[1][1]}}, d.yaw)
+}
+
+// Projection returns what places a map's landmarks about the sensor's datum, or nil if it states none.
+// A landmark has a height only if both it and the datum have an altitude.
+func (c *Config) Projection() mapfile.Projection {
+	d, stated := c.givenDatum()
+	if !stated {
+		return nil
+	}
+	return func(latitude, longitude, altitude float64) (x, y, z float64, near bool) {
+		if math.IsNaN(altitude) {
+			altitude = d.origin.Altitude
+		} else if len(c.Datum) > 2 {
+			z = altitude - d.origin.Altitude
+		}
+		x, y, near = d.ToMap(GeoPoint{latitude, longitude, altitude})
+		return x, y, z, near
+	}
 }

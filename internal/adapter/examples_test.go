@@ -81,6 +81,8 @@ func TestTheExampleFilesLocalizeTheirRobots(t *testing.T) {
 	}{
 		"reflectors.yaml":       {"reflectors", "-r reflectors:=landmarks -p landmark_map:=MAP", 0.1},
 		"laser_reflectors.yaml": {"testdata/forklift.yaml", "-r scan:=landmarks -p landmark_map:=MAP", 0.02},
+		"floor_codes.yaml":      {"testdata/floor.yaml", "-r aruco_detections:=landmarks -p landmark_map:=MAP", 0.02},
+		"rtk_two_antennas.yaml": {"testdata/hillside.yaml", "-r fix:=gnss -p sensors.gnss.datum:=[45,10]", 0.04},
 		"uwb.yaml":              {"beacons", "-r uwb:=landmarks -p landmark_map:=MAP", 0.5},
 		"outdoor.yaml":          {"tunnel", "-r imu/data:=imu -r fix:=gnss -p sensors.gnss.datum:=[45,10]", 5},
 	} {

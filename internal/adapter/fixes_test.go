@@ -2,9 +2,12 @@ package adapter_test
 
 import (
 	"math"
+	"os"
+	"path/filepath"
 	"testing"
 
 	"landmark_ekf/internal/adapter"
+	"landmark_ekf/internal/params"
 	"landmark_ekf/internal/tf"
 	"landmark_ekf/localization"
 )
@@ -161,4 +164,20 @@ func TestAWildFirstFixIsOutvoted(t *testing.T) {
 	}
 	r.refuse(fixAt(-30, 100), adapter.ErrFarFromDatum)
 	r.expect(fixAt(45, 7), &localization.PositionFix{})
+}
+
+func TestAMapInLatitudeAndLongitudeAgreesWithTheFixes(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "poles.csv")
+	if err := os.WriteFile(path, []byte("id,latitude,longitude,altitude\n1,45.01,7.02,903\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	set, err := params.Load(params.Arguments{Sources: []params.Source{{Assignment: "landmark_map:=" + path}, {Assignment: "sensors.gnss:={datum: [45, 7, 900], datum_yaw: 1}"}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	r := newRig(t, newEnvironment(), adapter.GNSS, "sensor_msgs/NavSatFix", func(c *adapter.Config) { c.Datum, c.DatumYaw = []float64{45, 7, 900}, 1 })
+	fix := r.locate(fixAt(45.01, 7.02).with(values{"altitude": 903}))
+	if got := set.Setup.Estimator.Map.Landmarks()[0]; got != (localization.Landmark{ID: "1", X: fix.X, Y: fix.Y, Z: 3}) || fix.X < 1000 {
+		t.Errorf("the map has %+v, and a fix there is %+v", got, fix)
+	}
 }

@@ -22,7 +22,7 @@ func Setup(set *params.Set) []Finding {
 func (q *inquiry) setup() {
 	for _, warning := range q.set.Warnings {
 		f := Finding{Severity: Warning, Fault: BadParameters, Title: "A parameter may not do what was meant", Evidence: warning}
-		if slices.Contains(q.set.MapWarnings, warning) {
+		if slices.Contains(q.set.Setup.MapWarnings, warning) {
 			f.Fault, f.Title = BadMap, "A part of the map is not used"
 		}
 		q.add(f)
@@ -117,7 +117,7 @@ func (q *inquiry) layout(landmarks []localization.Landmark) {
 		q.add(q.mapUnitFinding(Warning, "may be", millimetres, evidence))
 	} else if spacing > 0 && spacing < leastSpacing {
 		q.add(Finding{Severity: Warning, Fault: LengthUnit, Title: "The map may be in degrees of latitude and longitude",
-			Evidence: evidence, Remedy: "Give x and y in metres in " + q.mapPath() + "."})
+			Evidence: evidence, Remedy: "Give x and y in metres in " + q.mapPath() + ", or name those columns longitude and latitude."})
 	}
 	reach, strays := 0.0, 0
 	for _, l := range landmarks {

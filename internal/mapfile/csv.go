@@ -1,9 +1,12 @@
 package mapfile
 
 import (
+	"cmp"
 	"encoding/csv"
+	"errors"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strings"
 
@@ -16,7 +19,7 @@ func (l *landmarkList) readCSV(r io.Reader) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", l.path, err)
 	}
-	rows, err := table.Open(text, l.path, columns[:]...)
+	rows, geographic, err := openCSV(text, l.path)
 	if err != nil {
 		return err
 	}
@@ -38,11 +41,36 @@ func (l *landmarkList) readCSV(r io.Reader) error {
 			yaw, err := rows.Number(fieldYaw)
 			l.setYaw(&v, rows.Line(), yaw, err)
 		}
+		if geographic {
+			if err := l.projectRow(rows, &v); err != nil {
+				return err
+			}
+		}
 		if err := l.add(rows.Line(), strings.TrimPrefix(rows.Text(fieldID), textMark), v); err != nil {
 			return err
 		}
 	}
 	return rows.Err()
+}
+
+func openCSV(text, path string) (rows *table.Table, geographic bool, err error) {
+	if rows, err = table.Open(text, path, columns[:]...); !errors.Is(err, table.ErrNoHeader) {
+		return rows, false, err
+	}
+	if rows, err := table.Open(text, path, geographicColumns...); !errors.Is(err, table.ErrNoHeader) {
+		return rows, true, err
+	}
+	return nil, false, cmp.Or(proposeHeader(text, path), err)
+}
+
+func (l *landmarkList) projectRow(rows *table.Table, v *values) (err error) {
+	altitude := math.NaN()
+	if rows.Text(fieldAltitude) != "" {
+		if altitude, err = rows.Number(fieldAltitude); err != nil {
+			return err
+		}
+	}
+	return l.project(rows.Line(), v, altitude)
 }
 
 func isSummary(id string) bool {

@@ -72,7 +72,7 @@ func (e Editor) Scale(factor float64) []lineedit.Edit {
 		}
 		var edits yamlEdits
 		for _, entry := range entries {
-			for field, value := range entry[:fieldCount] {
+			for field, value := range entry.values {
 				if value == nil || columns[field].Unit != "m" {
 					continue
 				}
@@ -112,25 +112,34 @@ func (y *yamlEdits) all() []lineedit.Edit {
 }
 
 // yamlEntries returns the nodes of each landmark, and the last list or mapping of lists that holds them.
-func (e Editor) yamlEntries() (entries []fields, holder *yaml.Node) {
+// There are none where the file's numbers are not the map's own.
+func (e Editor) yamlEntries() (entries []entry, holder *yaml.Node) {
 	list := &landmarkList{path: e.Path}
 	roots, _ := yamlfile.Read(strings.NewReader(string(e.Text)), e.Path, table.Limit{Bytes: maxReparsedBytes}) // a file that fails has no entries
 	for _, root := range roots {
-		root, err := list.unwrap(root)
-		if err != nil || yamlfile.IsNull(root) {
+		root, lists, err := list.locate(root)
+		switch {
+		case len(lists) > 1, len(lists) == 1 && lists[0].body != nil:
+			return nil, nil
+		case len(lists) == 1:
+			root = lists[0].list
+		case err != nil || yamlfile.IsNull(root):
 			continue
 		}
 		if holder = root; root.Kind == yaml.SequenceNode {
 			for _, item := range root.Content {
-				if entry, err := list.fieldsOf(item); err == nil {
-					entries = append(entries, entry)
+				if one, err := list.entryOf(item); err == nil {
+					entries = append(entries, one)
 				}
 			}
-		} else if lists, err := list.fieldsOf(root); err == nil {
-			for i := range min(len(lists[fieldID].Content), len(lists[fieldX].Content), len(lists[fieldY].Content)) {
-				entries = append(entries, lists.at(i))
+		} else if all, err := list.entryOf(root); err == nil {
+			for i := range min(len(all.values[fieldID].Content), len(all.values[fieldX].Content), len(all.values[fieldY].Content)) {
+				entries = append(entries, all.at(i))
 			}
 		}
+	}
+	if slices.ContainsFunc(entries, func(one entry) bool { return one.geographic }) {
+		return nil, nil
 	}
 	return entries, holder
 }
@@ -144,10 +153,13 @@ func (e Editor) placeInYAML(landmarks []localization.Landmark) []lineedit.Edit {
 	metres := func(length float64) string { return strconv.FormatFloat(length, 'f', 2, 64) }
 	absent := slices.Clone(landmarks)
 	for _, entry := range entries {
-		if l, found := take(&absent, entry[fieldID].Value); found {
-			edits.add(yamlfile.Replace(e.Text, entry[fieldX], metres(l.X)))
-			edits.add(yamlfile.Replace(e.Text, entry[fieldY], metres(l.Y)))
+		if l, found := take(&absent, entry.values[fieldID].Value); found {
+			edits.add(yamlfile.Replace(e.Text, entry.values[fieldX], metres(l.X)))
+			edits.add(yamlfile.Replace(e.Text, entry.values[fieldY], metres(l.Y)))
 		}
+	}
+	if len(absent) > 0 && slices.ContainsFunc(entries, func(one entry) bool { return one.nested }) {
+		return nil // the tool that the file is for could not read an entry in our form
 	}
 	for _, l := range absent {
 		if holder.Kind == yaml.SequenceNode {
@@ -158,10 +170,10 @@ func (e Editor) placeInYAML(landmarks []localization.Landmark) []lineedit.Edit {
 			edits.add(yamlfile.Append(e.Text, holder, fmt.Sprintf(form, yamlID(l.ID), metres(l.X), metres(l.Y))))
 			continue
 		}
-		lists, _ := (&landmarkList{}).fieldsOf(holder)
+		lists, _ := (&landmarkList{}).entryOf(holder)
 		values := map[int]string{fieldID: yamlID(l.ID), fieldX: metres(l.X), fieldY: metres(l.Y)}
 		values[fieldYaw] = "null"
-		for field, list := range lists[:fieldCount] {
+		for field, list := range lists.values {
 			if list != nil && list.Kind == yaml.SequenceNode {
 				edits.add(yamlfile.Append(e.Text, list, cmp.Or(values[field], "0.0")))
 			}

@@ -21,7 +21,7 @@ func paste(text lineedit.Text, edits []lineedit.Edit) string {
 
 // FuzzEdit checks that the lines which move one landmark and add another, once pasted, do that.
 func FuzzEdit(f *testing.F) {
-	for _, s := range sameMap {
+	for _, s := range slices.Concat(sameMap, foreignMaps) {
 		f.Add(IsYAML(s.name), s.text)
 	}
 	f.Add(true, "{id: [1, 7], x: [0], y: []}")
@@ -37,10 +37,10 @@ func FuzzEdit(f *testing.F) {
 		placed := []localization.Landmark{{ID: "7", X: 12.25, Y: -8.5}, {ID: "new", X: 1, Y: 2}}
 		edits := editor.Place(placed...)
 		pasted := paste(editor.Text, edits)
-		if _, err := parse(strings.NewReader(text), name); err != nil || len(edits) == 0 {
+		if _, err := parse(strings.NewReader(text), name, flatEarth); err != nil || len(edits) == 0 {
 			return
 		}
-		after, err := parse(strings.NewReader(pasted), name)
+		after, err := parse(strings.NewReader(pasted), name, flatEarth)
 		if err != nil {
 			t.Fatalf("%q became %q: %v", text, pasted, err)
 		}

@@ -1,4 +1,5 @@
 // Package mapfile reads and writes landmark maps: CSV, a YAML list of landmarks, or YAML's parallel lists.
+// It also reads the lists in other tools' YAML and JSON files, and latitudes and longitudes.
 //
 // A map that is read has at least one landmark, distinct ids as ID spells them, and finite positions.
 // What is written reads back the same, to a micrometre. Errors name the file and the line.
@@ -60,21 +61,21 @@ var columns = [fieldCount]table.Column{
 	{Name: "yaw", Unit: "rad", Optional: true, Dispensable: true},
 }
 
-// IsYAML reports whether a map of this name is YAML. JSON is read as YAML, and any other name is CSV.
+// IsYAML reports whether a map of this name is YAML. JSON and GeoJSON are read as YAML, and any other name is CSV.
 func IsYAML(path string) bool {
 	extension := strings.ToLower(filepath.Ext(path))
-	return extension == ".yaml" || extension == ".yml" || extension == ".json"
+	return extension == ".yaml" || extension == ".yml" || extension == ".json" || extension == ".geojson"
 }
 
-// Read is Load for a caller that has no use for warnings.
+// Read is Load for a map in metres, without its warnings.
 func Read(path string) (*localization.Map, error) {
-	landmarks, _, err := Load(path)
+	landmarks, _, err := Load(path, nil)
 	return landmarks, err
 }
 
-// Load reads the map at path. Its warnings name what the file has that is not used.
-func Load(path string) (_ *localization.Map, warnings []string, _ error) {
-	list, err := readList(path)
+// Load reads the map at path. Earth is nil where there is no datum. Its warnings name what the file has that is not used.
+func Load(path string, earth Projection) (_ *localization.Map, warnings []string, _ error) {
+	list, err := readList(path, earth)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -94,13 +95,14 @@ func Where(path, id string) string {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || IsYAML(path) && info.Size() > maxReparsedBytes {
 		return path
 	}
-	if list, err := readList(path); err == nil && list.lines[id] > 0 {
+	anywhere := func(_, _, _ float64) (x, y, z float64, near bool) { return 0, 0, 0, true }
+	if list, err := readList(path, anywhere); err == nil && list.lines[id] > 0 {
 		return fmt.Sprintf("%s:%d", path, list.lines[id])
 	}
 	return path
 }
 
-func readList(path string) (*landmarkList, error) {
+func readList(path string, earth Projection) (*landmarkList, error) {
 	file, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("the landmark map %s: %w", path, fs.ErrNotExist)
@@ -108,11 +110,11 @@ func readList(path string) (*landmarkList, error) {
 		return nil, err
 	}
 	defer file.Close()
-	return parse(file, path)
+	return parse(file, path, earth)
 }
 
-func parse(r io.Reader, path string) (*landmarkList, error) {
-	list := &landmarkList{path: path, lines: map[string]int{}}
+func parse(r io.Reader, path string, earth Projection) (*landmarkList, error) {
+	list := &landmarkList{path: path, earth: earth, lines: map[string]int{}}
 	read := list.readCSV
 	if IsYAML(path) {
 		read = list.readYAML
@@ -138,6 +140,10 @@ type landmarkList struct {
 	lines     map[string]int // where each id stands
 	// yawFault is the first reason to distrust the yaws. It is no error, as a map may have a column of that name for another use.
 	yawFault error
+
+	earth                 Projection
+	isTagSLAM             bool
+	rotations, identities int // that gave a yaw, and how many of them turn nothing
 }
 
 // values are a landmark's numbers, by field, in metres and radians.

@@ -6,6 +6,7 @@ import (
 	"io"
 	"math"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -31,7 +32,7 @@ var sameMap = []sample{
 func TestEveryFormGivesTheSameMap(t *testing.T) {
 	want := []localization.Landmark{{ID: "7", X: 1.5, Y: -2}, {ID: "door", X: 3, Y: 4, Z: 0.25}}
 	for _, s := range sameMap {
-		got, err := parse(strings.NewReader(s.text), s.name)
+		got, err := parse(strings.NewReader(s.text), s.name, flatEarth)
 		if err != nil {
 			t.Errorf("%q: %v", s.text, err)
 		} else if diff := cmp.Diff(want, got.landmarks); diff != "" {
@@ -44,7 +45,7 @@ func TestFaultsNameTheirLineAndCause(t *testing.T) {
 	for s, want := range map[sample]string{
 		{"m.csv", "id,x,y\n"}:                                       "m.csv: the map has no landmarks",
 		{"m.csv", "id,x,y\n1,2,3\nTotal,2,3\n"}:                     "m.csv:3: the row Total looks like a spreadsheet's summary",
-		{"m.csv", "1,2,3\n"}:                                        "the first row must name the columns, as in id,x,y",
+		{"m.csv", "1,2,3\n"}:                                        "add this line above it:\nid,x,y",
 		{"m.csv", "id,x,y\n1,0,0\n2,0,1\n01,5,5\n"}:                 `m.csv:4: duplicate id "1", first used on line 2`,
 		{"m.csv", "id,x,y\n,0,0\n"}:                                 "m.csv:2: id is missing",
 		{"m.csv", "id,x,y\n1.23457E+11,0,0\n"}:                      "rounded by a spreadsheet",
@@ -65,7 +66,7 @@ func TestFaultsNameTheirLineAndCause(t *testing.T) {
 		{"m.yaml", strings.Repeat("[", 100_000)}:                    "not valid YAML",
 		{"m.yaml", strings.Repeat("#", maxYAMLBytes+1)}:             "limit of 16 MB",
 	} {
-		if _, err := parse(strings.NewReader(s.text), s.name); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := parse(strings.NewReader(s.text), s.name, flatEarth); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.50q: got %v, want %q", s.text, err, want)
 		}
 	}
@@ -76,10 +77,12 @@ func TestYawInEveryForm(t *testing.T) {
 	for _, s := range []sample{
 		{"m.csv", "id,x,y,yaw\n1,0,0,-1.5707963\n2,0,0,0\n3,0,0,\n"},
 		{"m.csv", "ID;Yaw [°];X;Y\n1;-90,0;0;0\n2;0;0;0\n3;;0;0\n"},
+		{"m.csv", "id,x,y,yaw（deg）\n1,0,0,-90\n2,0,0,0\n3,0,0,\n"},
+		{"m.json", "// tags\n" + `{"id": [1, 2, 3], "x": [0, 0, 0], "y": [0, 0, 0], "yaw°": [-90, 0, null]}`},
 		{"m.yaml", "- {id: 1, x: 0, y: 0, Yaw (deg): -90}\n- {id: 2, x: 0, y: 0, yaw: 0}\n- {id: 3, x: 0, y: 0, yaw_sigma: 1}\n"},
 		{"m.json", `{"id": [1, 2, 3], "x": [0, 0, 0], "y": [0, 0, 0], "yaw_deg": [-90, 0, null]}`},
 	} {
-		got, err := parse(strings.NewReader(s.text), s.name)
+		got, err := parse(strings.NewReader(s.text), s.name, flatEarth)
 		if err != nil || got.yawFault != nil {
 			t.Errorf("%q: %v, %+v", s.text, err, got)
 		} else if diff := cmp.Diff(want, got.landmarks, cmpopts.EquateApprox(0, 1e-6)); diff != "" {
@@ -101,7 +104,7 @@ func TestAnUnreadableYawIsNamedAndNotUsed(t *testing.T) {
 		if err := os.WriteFile(s.name, []byte(s.text), 0o644); err != nil {
 			t.Fatal(err)
 		}
-		got, warnings, err := Load(s.name)
+		got, warnings, err := Load(s.name, nil)
 		if err != nil || got.Landmarks()[0] != (localization.Landmark{ID: "1"}) || !strings.Contains(strings.Join(warnings, ""), want) {
 			t.Errorf("%q: got %v and %q, want %q", s.text, err, warnings, want)
 		}
@@ -139,7 +142,7 @@ func roundTrip(t *testing.T, landmarks []localization.Landmark) {
 		if err := write(&text, landmarks); err != nil {
 			t.Fatal(err)
 		}
-		got, err := parse(bytes.NewReader(text.Bytes()), name)
+		got, err := parse(bytes.NewReader(text.Bytes()), name, flatEarth)
 		if err != nil {
 			t.Fatalf("%v in\n%s", err, &text)
 		}
@@ -168,12 +171,12 @@ func TestIDsStayTextInASpreadsheet(t *testing.T) {
 }
 
 func FuzzMap(f *testing.F) {
-	for _, s := range sameMap {
+	for _, s := range slices.Concat(sameMap, foreignMaps) {
 		f.Add(IsYAML(s.name), s.text)
 	}
 	f.Fuzz(func(t *testing.T, isYAML bool, text string) {
 		name := map[bool]string{false: "m.csv", true: "m.yaml"}[isYAML]
-		if got, err := parse(strings.NewReader(text), name); err == nil {
+		if got, err := parse(strings.NewReader(text), name, flatEarth); err == nil {
 			roundTrip(t, got.landmarks)
 		} else if !strings.HasPrefix(err.Error(), name+":") {
 			t.Errorf("the error does not name the file: %v", err)
@@ -194,7 +197,7 @@ func BenchmarkRead(b *testing.B) {
 			}
 			b.Run(fmt.Sprint(name, "/", count), func(b *testing.B) {
 				for b.Loop() {
-					if _, err := parse(bytes.NewReader(text.Bytes()), name); err != nil {
+					if _, err := parse(bytes.NewReader(text.Bytes()), name, flatEarth); err != nil {
 						b.Fatal(err)
 					}
 				}

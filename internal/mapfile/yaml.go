@@ -5,38 +5,19 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"math"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
 	"gopkg.in/yaml.v3"
 
-	"landmark_ekf/internal/table"
+	"landmark_ekf/internal/tf"
 	"landmark_ekf/internal/yamlfile"
 	"landmark_ekf/localization"
 )
 
 const yamlForms = "a map is a list of {id, x, y}, or the lists landmarks: {id: [], x: [], y: []}"
-
-// maxKeys bounds a mapping, which aliases could otherwise make us read a million times.
-const maxKeys = 100
-
-// fields holds the value of each of a landmark's keys, or nil, and last the key of its yaw, which may name a unit.
-type fields [fieldCount + 1]*yaml.Node
-
-const yawKey = fieldCount
-
-// at takes one landmark out of parallel lists.
-func (f fields) at(i int) (entry fields) {
-	entry[yawKey] = f[yawKey]
-	for field, list := range f[:fieldCount] {
-		if list != nil && i < len(list.Content) {
-			entry[field] = yamlfile.Resolve(list.Content[i])
-		}
-	}
-	return entry
-}
 
 func (l *landmarkList) readYAML(r io.Reader) error {
 	roots, err := yamlfile.Read(r, l.path, yamlLimit)
@@ -44,11 +25,13 @@ func (l *landmarkList) readYAML(r io.Reader) error {
 		return err
 	}
 	for _, root := range roots {
-		root, err = l.unwrap(root)
+		root, lists, err := l.locate(root)
 		switch {
 		case err != nil:
+		case lists != nil:
+			err = l.readFound(root, lists)
 		case root.Kind == yaml.SequenceNode:
-			err = l.readList(root)
+			err = l.readList(root, tf.Identity)
 		case root.Kind == yaml.MappingNode:
 			err = l.readParallelLists(root)
 		case !yamlfile.IsNull(root):
@@ -58,7 +41,25 @@ func (l *landmarkList) readYAML(r io.Reader) error {
 			return err
 		}
 	}
+	// Rotations that are all the identity were never filled in.
+	for i := 0; l.rotations > 0 && l.rotations == l.identities && i < len(l.landmarks); i++ {
+		l.landmarks[i].Yaw, l.landmarks[i].HasYaw = 0, false
+	}
 	return nil
+}
+
+// locate returns the node that holds a document's landmarks in one of our own forms, or else the lists of another tool's.
+func (l *landmarkList) locate(document *yaml.Node) (root *yaml.Node, lists []found, err error) {
+	if root, err = l.unwrap(document); err != nil {
+		return nil, nil, err
+	}
+	if own, _ := l.scratch().keysOf(root, maxNesting); own.values[fieldID] != nil && own.values[fieldID].Kind == yaml.SequenceNode {
+		return root, nil, nil
+	}
+	if lists = l.search(root, found{}, nil); len(lists) == 1 && lists[0].list == root {
+		lists = nil
+	}
+	return root, lists, nil
 }
 
 // unwrap descends to the key landmarks, also through the two levels that a ROS 2 parameter file puts around it.
@@ -85,60 +86,6 @@ func (l *landmarkList) unwrap(root *yaml.Node) (*yaml.Node, error) {
 	return root, nil
 }
 
-// fieldsOf picks a landmark's keys out of a mapping. Other keys, such as a tag's size, are the user's own.
-func (l *landmarkList) fieldsOf(mapping *yaml.Node) (fields, error) {
-	var found, aliased fields
-	count := 0
-	for key, value := range yamlfile.Pairs(mapping) {
-		name := strings.ToLower(key.Value)
-		if count++; count > maxKeys {
-			return found, l.errorf(key.Line, "more than the limit of %d keys; %s", maxKeys, yamlForms)
-		}
-		if strings.HasPrefix(name, "yaw") {
-			l.noteYaw(&found, key, value)
-		}
-		for field, column := range columns[:fieldYaw] {
-			switch {
-			case name == column.Name && found[field] != nil:
-				return found, l.errorf(key.Line, "the key %s appears twice; start each landmark of a list with a dash", name)
-			case name == column.Name:
-				found[field] = value
-			case slices.Contains(column.Aliases, name) && aliased[field] == nil:
-				aliased[field] = value
-			case strings.HasPrefix(name, column.Name+":"):
-				return found, l.errorf(key.Line, "%s needs a space after its colon", table.Excerpt(key.Value))
-			}
-		}
-		if _, isNumber := yamlfile.Number(key); isNumber && yamlfile.IsNull(value) {
-			return found, l.errorf(key.Line, "%s stands alone after a comma; write decimals with a point", key.Value)
-		}
-	}
-	for field, column := range columns {
-		if found[field] == nil {
-			found[field] = aliased[field]
-		}
-		if found[field] == nil && !column.Optional {
-			return found, l.errorf(mapping.Line, "%s is missing; %s", column.Name, yamlForms)
-		}
-	}
-	return found, nil
-}
-
-// noteYaw takes a key that may be the yaw's.
-func (l *landmarkList) noteYaw(found *fields, key, value *yaml.Node) {
-	switch scale, named := columns[fieldYaw].Titled(key.Value); {
-	case strings.HasPrefix(strings.ToLower(key.Value), "yaw:"):
-		l.yawFault = cmp.Or(l.yawFault, l.errorf(key.Line, "%s needs a space after its colon", table.Excerpt(key.Value)))
-	case !named:
-	case scale == 0:
-		l.yawFault = cmp.Or(l.yawFault, l.errorf(key.Line, "the unit of %s is not known; give it in rad or deg", table.Excerpt(key.Value)))
-	case found[fieldYaw] != nil:
-		l.yawFault = cmp.Or(l.yawFault, l.errorf(key.Line, "the yaw is given twice; remove one"))
-	default:
-		found[fieldYaw], found[yawKey] = value, key
-	}
-}
-
 // reserve makes room for the first list at once, since growing would add to the peak that the parser's nodes make.
 func (l *landmarkList) reserve(count int) {
 	if len(l.landmarks) == 0 && count <= MaxLandmarks {
@@ -146,7 +93,7 @@ func (l *landmarkList) reserve(count int) {
 	}
 }
 
-func (l *landmarkList) readList(list *yaml.Node) error {
+func (l *landmarkList) readList(list *yaml.Node, mapFromList tf.Transform) error {
 	mappings := 0
 	for _, item := range list.Content {
 		if item.Kind == yaml.MappingNode {
@@ -158,11 +105,13 @@ func (l *landmarkList) readList(list *yaml.Node) error {
 		if yamlfile.IsNull(item) {
 			continue
 		}
-		found, err := l.fieldsOf(item)
-		if err != nil {
+		e, err := l.entryOf(item)
+		if err != nil && isGeoJSON(item, "Feature") && !isGeoJSON(child(item, "geometry"), "Point") {
+			continue // a wall or an area
+		} else if err != nil {
 			return err
 		}
-		if err := l.addNodes(found); err != nil {
+		if err := l.addEntry(&e, mapFromList); err != nil {
 			return err
 		}
 	}
@@ -170,10 +119,11 @@ func (l *landmarkList) readList(list *yaml.Node) error {
 }
 
 func (l *landmarkList) readParallelLists(mapping *yaml.Node) error {
-	lists, err := l.fieldsOf(mapping)
+	e, err := l.entryOf(mapping)
 	if err != nil {
 		return err
 	}
+	lists := &e.values
 	var lengths []string
 	uneven := false
 	if yaws := lists[fieldYaw]; yaws != nil && (yaws.Kind != yaml.SequenceNode || len(yaws.Content) != len(lists[fieldID].Content)) {
@@ -194,32 +144,69 @@ func (l *landmarkList) readParallelLists(mapping *yaml.Node) error {
 	}
 	l.reserve(len(lists[fieldID].Content))
 	for i := range lists[fieldID].Content {
-		if err := l.addNodes(lists.at(i)); err != nil {
+		if err := l.addEntry(new(e.at(i)), tf.Identity); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (l *landmarkList) addNodes(entry fields) error {
-	var v values
+// valuesOf reads an entry's numbers.
+func (l *landmarkList) valuesOf(e *entry) (v values, err error) {
+	names := columns[:]
+	if e.geographic {
+		names = geographicColumns
+	}
 	for field := fieldX; field < fieldYaw; field++ {
-		value, ok := entry[field], false
-		if value == nil || columns[field].Optional && yamlfile.IsNull(value) {
+		value, ok := e.values[field], false
+		if value == nil || names[field].Optional && yamlfile.IsNull(value) {
 			continue
 		}
 		if v.numbers[field], ok = yamlfile.Number(value); !ok {
-			return l.errorf(value.Line, "%s is %s, which is not a number; give metres, such as 1.25", columns[field].Name, yamlfile.Describe(value))
+			unit := map[string]string{"m": "metres", "deg": "degrees"}[names[field].Unit]
+			return v, l.errorf(value.Line, "%s is %s, which is not a number; give %s, such as 1.25", names[field].Name, yamlfile.Describe(value), unit)
 		}
 	}
-	if value := entry[fieldYaw]; value != nil && !yamlfile.IsNull(value) && l.yawFault == nil {
+	if value := e.values[fieldYaw]; value != nil && !yamlfile.IsNull(value) && l.yawFault == nil {
 		yaw, ok := yamlfile.Number(value)
-		scale, _ := columns[fieldYaw].Titled(entry[yawKey].Value)
+		scale, _ := columns[fieldYaw].Titled(e.yawKey.Value)
 		if l.setYaw(&v, value.Line, yaw*scale, nil); !ok {
 			l.yawFault = l.errorf(value.Line, "yaw is %s, which is not a number", yamlfile.Describe(value))
 		}
 	}
-	id := entry[fieldID]
+	if !e.geographic {
+		return v, nil
+	}
+	altitude := math.NaN()
+	if e.altitude != nil {
+		if number, ok := yamlfile.Number(e.altitude); ok {
+			altitude = number
+		}
+	}
+	return v, l.project(e.values[fieldX].Line, &v, altitude)
+}
+
+func (l *landmarkList) addEntry(e *entry, mapFromList tf.Transform) error {
+	v, err := l.valuesOf(e)
+	if err != nil {
+		return err
+	}
+	n := &v.numbers
+	if mapFromList != tf.Identity && !e.geographic {
+		at := mapFromList.Apply(tf.Vector{X: n[fieldX], Y: n[fieldY], Z: n[fieldZ]})
+		if n[fieldX], n[fieldY], n[fieldZ] = at.X, at.Y, at.Z; v.hasYaw {
+			n[fieldYaw] = mapFromList.Rotation.Compose(tf.FromYaw(n[fieldYaw])).Yaw()
+		}
+	}
+	if e.orientation != nil && !v.hasYaw {
+		if listFromTag, known := l.rotationOf(e.orientation); known {
+			n[fieldYaw], v.hasYaw = yawOf(mapFromList.Rotation.Compose(listFromTag)), true
+			if l.rotations++; listFromTag == tf.NoRotation {
+				l.identities++
+			}
+		}
+	}
+	id := e.values[fieldID]
 	if id.Kind != yaml.ScalarNode || yamlfile.IsNull(id) {
 		return l.errorf(id.Line, "id is %s; give a number or a name", yamlfile.Describe(id))
 	}

@@ -26,6 +26,9 @@ func (n *Node) Retune(setup Setup) {
 	}
 	if next := setup.Estimator.Map; next != before.Estimator.Map && !slices.Equal(next.Landmarks(), before.Estimator.Map.Landmarks()) {
 		n.changeMap(next)
+		for _, warning := range setup.MapWarnings {
+			n.log.Printf(Warning, CodeCommand, "%s", warning)
+		}
 	}
 	n.health.ReportSoon()
 }

@@ -10,9 +10,10 @@ import (
 
 // Setup is everything that the parameters say.
 type Setup struct {
-	Estimator localization.Config // without Sensors, Observe and Announce, which come from EstimatorConfig and the node
-	Node      Config
-	Sensors   []Sensor // the enabled ones; for a live node, also those that may be enabled later. Every sensor index refers to this list.
+	Estimator   localization.Config // without Sensors, Observe and Announce, which come from EstimatorConfig and the node
+	Node        Config
+	Sensors     []Sensor // the enabled ones; for a live node, also those that may be enabled later. Every sensor index refers to this list.
+	MapWarnings []string // what the map's file has that is not used
 }
 
 // Sensor is one source of readings.

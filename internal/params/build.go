@@ -32,7 +32,7 @@ func SensorParameter(sensor, name string) string { return sensorsPrefix + sensor
 
 // general holds the parameters that no other package declares.
 type general struct {
-	LandmarkMap string    `param:"landmark_map" path:"true" live:"true" help:"CSV or YAML file of landmark positions. Without it, sightings are not used."`
+	LandmarkMap string    `param:"landmark_map" path:"true" live:"true" help:"CSV, YAML or JSON file of landmark positions. Without it, sightings are not used."`
 	InitialPose []float64 `param:"initial_pose" unit:"m, m, rad" length:"3" range:"-100000000,100000000" help:"Where the robot starts in the map, as x, y, yaw. Without it, the robot finds itself."`
 	StateFile   string    `param:"state_file" path:"true" help:"File in which a live node keeps its pose and calibration between runs. Empty: each run starts afresh."`
 	UseSimTime  bool      `param:"use_sim_time" help:"Take the time from /clock."`

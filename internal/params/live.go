@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"landmark_ekf/internal/adapter"
-	"landmark_ekf/internal/mapfile"
 	"landmark_ekf/internal/node"
 	"landmark_ekf/localization"
 )
@@ -84,11 +83,9 @@ func (s *Set) replaceMap() error {
 	case !has:
 		return nil
 	}
-	next, warnings, err := mapfile.Load(p.Value.String)
-	if err != nil {
+	if err := s.loadMap(p.Value.String); err != nil {
 		return fmt.Errorf("%w (the old map stays in use)", err)
 	}
-	s.Setup.Estimator.Map, s.MapWarnings = next, warnings
 	return nil
 }
 

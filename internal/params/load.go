@@ -18,12 +18,27 @@ func Load(args Arguments) (*Set, error) {
 	}
 	if mapPath, _ := s.Get(LandmarkMap); mapPath.Value.String != "" {
 		s.Files = append(s.Files, mapPath.Value.String)
-		if s.Setup.Estimator.Map, s.MapWarnings, err = mapfile.Load(mapPath.Value.String); err != nil {
+		if err := s.loadMap(mapPath.Value.String); err != nil {
+			if strings.Contains(err.Error(), "\n") { // it ends with a line to paste
+				return nil, err
+			}
 			return nil, fmt.Errorf("%w (%s is set by %s)", err, LandmarkMap, mapPath.Origin)
 		}
-		s.Warnings = append(s.Warnings, s.MapWarnings...)
+		s.Warnings = append(s.Warnings, s.Setup.MapWarnings...)
 	}
 	return s, nil
+}
+
+// loadMap places latitudes and longitudes about the first datum, be its receiver in use or not.
+func (s *Set) loadMap(path string) (err error) {
+	var earth mapfile.Projection
+	for _, sensor := range slices.Concat(s.Setup.Sensors, s.disabled) {
+		if earth == nil {
+			earth = sensor.Adapter.Projection()
+		}
+	}
+	s.Setup.Estimator.Map, s.Setup.MapWarnings, err = mapfile.Load(path, earth)
+	return err
 }
 
 func loadParameters(args Arguments) (*Set, error) {

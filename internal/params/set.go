@@ -10,13 +10,12 @@ import (
 
 // Set is a loaded set-up, with every parameter's value and origin.
 type Set struct {
-	Setup       node.Setup // its topics are as given; Names.Resolve applies the namespace and the remaps
-	Names       Names
-	UseSimTime  bool
-	Autostart   bool
-	Warnings    []string // for the user to see
-	MapWarnings []string // those about the map. A change while running has them only if it read the map again.
-	Files       []string // the parameter files and the map
+	Setup      node.Setup // its topics are as given; Names.Resolve applies the namespace and the remaps
+	Names      Names
+	UseSimTime bool
+	Autostart  bool
+	Warnings   []string // for the user to see
+	Files      []string // the parameter files and the map
 
 	disabled   []node.Sensor // the sensors that are not in use, but could be
 	offline    bool
@@ -69,7 +68,7 @@ func (s *Set) With(source string, changes ...Change) (*Set, error) {
 	if err := changed.build(); err != nil {
 		return nil, err
 	}
-	changed.Warnings, changed.Setup.Estimator.Map = s.Warnings, s.Setup.Estimator.Map
+	changed.Warnings, changed.Setup.Estimator.Map, changed.Setup.MapWarnings = s.Warnings, s.Setup.Estimator.Map, s.Setup.MapWarnings
 	return changed, nil
 }
 

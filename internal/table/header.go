@@ -7,6 +7,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/width"
 )
 
 // maxHeaderBytes is how far into a file the header must end.
@@ -23,13 +25,14 @@ type Column struct {
 	Optional bool
 	// Dispensable makes a faulty title no error: the optional column is then absent, and Table.Fault says why.
 	Dispensable bool
-	// Unit is m, rad or s. A header such as "x (mm)", "x [mm]" or "x_mm" then has its numbers converted.
+	// Unit is m, rad, deg or s. A header such as "x (mm)", "x [mm]" or "x_mm" then has its numbers converted.
 	Unit string
 }
 
 var unitScales = map[string]map[string]float64{
 	"m":   {"m": 1, "meter": 1, "meters": 1, "metre": 1, "metres": 1, "mm": 1e-3, "cm": 1e-2, "km": 1e3, "in": 0.0254, "ft": 0.3048},
 	"rad": {"rad": 1, "radian": 1, "radians": 1, "deg": math.Pi / 180, "degree": math.Pi / 180, "degrees": math.Pi / 180, "°": math.Pi / 180},
+	"deg": {"deg": 1, "degree": 1, "degrees": 1, "°": 1, "dd": 1, "wgs84": 1},
 	"s":   {"s": 1, "sec": 1, "seconds": 1, "ms": 1e-3, "us": 1e-6, "µs": 1e-6, "ns": 1e-9},
 }
 
@@ -173,7 +176,7 @@ func (c Column) Titled(title string) (scale float64, named bool) {
 
 // plainTitle turns "Pos X (mm)" into pos_x_mm.
 func plainTitle(cell string) string {
-	words := strings.FieldsFunc(strings.ToLower(cell), func(r rune) bool { return strings.ContainsRune(" \u00a0\n_-/()[]", r) })
+	words := strings.FieldsFunc(strings.ReplaceAll(strings.ToLower(width.Fold.String(cell)), "°", " °"), func(r rune) bool { return strings.ContainsRune(" \u00a0\n_-/()[]", r) })
 	return strings.Join(words, "_")
 }
 
@@ -205,4 +208,26 @@ func findFirstRow(text string, columns []Column) (layout, error) {
 		}
 	}
 	return layout{}, fmt.Errorf("each row must hold %d numbers: %s", len(columns), strings.Join(required(columns), " "))
+}
+
+// BareRows returns the first rows of a table that starts with numbers and has no row of names above them, and their first line.
+func BareRows(text string) (rows [][]string, delimiter rune, firstLine int) {
+	above := ""
+	for line, at := range topLines(text) {
+		if delimiter != 0 {
+			rows = append(rows, split(line, delimiter))
+			continue
+		}
+		for _, d := range []rune{';', '\t', '|', ',', ' '} { // a comma may be a decimal mark
+			if row := split(line, d); len(row) > 2 && isNumber(row[1]) && isNumber(row[2]) {
+				if len(split(above, d)) >= len(row) {
+					return nil, 0, 0
+				}
+				rows, delimiter, firstLine = [][]string{row}, d, at.linesAbove+1
+				break
+			}
+		}
+		above = line
+	}
+	return slices.DeleteFunc(rows, func(row []string) bool { return len(row) == 0 }), delimiter, firstLine
 }

@@ -22,6 +22,7 @@ const maxMerges = 100
 var (
 	errorLine   = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
 	hexadecimal = regexp.MustCompile(`^[-+]?0[xX][[:xdigit:]]+$`)
+	jsonComment = regexp.MustCompile(`(?m)^[ \t]*//.*`)
 	fenced      = regexp.MustCompile("(?m)^```")
 	tabIndented = regexp.MustCompile(`(?m)^ *\t[ \t]*[^\s#]`)
 )
@@ -37,6 +38,9 @@ func Read(r io.Reader, name string, limit table.Limit) ([]*yaml.Node, error) {
 	}
 	// Text pasted from a web page is indented with no-break spaces, which YAML would take for part of a key.
 	text = strings.ReplaceAll(text, "\u00a0", " ")
+	if strings.HasSuffix(strings.ToLower(name), "json") {
+		text = jsonComment.ReplaceAllString(text, "")
+	}
 	var roots []*yaml.Node
 	aliases := expansion{anchored: map[*yaml.Node]int{}}
 	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
