@@ -33,6 +33,9 @@ var samples = []sample{
 	{adapter.Landmarks, "tf2_msgs/TFMessage", transform(0, "lens", "tag36h11:7", tf.Vector{Z: 2}).with(transform(1, "odom", "base", tf.Vector{}))},
 	{adapter.Pose, "nav_msgs/Odometry", located.with(values{"child_frame_id": "laser"})},
 	{adapter.GNSS, "sensor_msgs/NavSatFix", fixAt(45, 7)},
+	{adapter.Pose, "geometry_msgs/PointStamped", header("map").with(values{"point": tf.Vector{X: 1}})},
+	{adapter.Odometry, "tf2_msgs/TFMessage", transform(0, "odom", "base", tf.Vector{X: 1}).with(values{"transforms[0].transform.rotation": tf.FromYaw(1)})},
+	{adapter.Landmarks, "ros2_aruco_interfaces/ArucoMarkers", tagPoses["ros2_aruco_interfaces/ArucoMarkers"](place(0, 1, 2, 3, 0.2, 0))},
 	{"heading", quaternionStamped, facing("laser", tf.FromYaw(1))},
 }
 
@@ -109,6 +112,37 @@ func TestWildNumbersNeverReachTheEstimator(t *testing.T) {
 		}
 		if err != nil {
 			t.Errorf("%s does not recover: %v", s.name, err)
+		}
+	}
+}
+
+// The tilt joins what the odometry and the IMU say, and reaches every other sensor.
+func TestWildMotionNeverSpoilsTheTilt(t *testing.T) {
+	wild := []float64{1e11, -1e11, 1e-200, 0, -1, 1, 0.5, 30, -90, 9000}
+	for _, orientation := range []tf.Rotation{{}, tf.FromRPY(0.1, 0, 0)} {
+		random, env := rand.New(rand.NewPCG(3, 4)), newEnvironment()
+		odometry, imu, gnss := newRig(t, env, adapter.Odometry, "nav_msgs/Odometry"), newRig(t, env, adapter.IMU, "sensor_msgs/Imu"), newRig(t, env, adapter.GNSS, "sensor_msgs/NavSatFix")
+		imu.fix("imu", place(0.3, 0, 0, 0, 0, 0))
+		gnss.fix("mast", place(0, 0, 2, 0, 0, 0))
+		var last *localization.PositionFix
+		for i := range 1500 {
+			now := values{"header.stamp": 10*second + i*second/10}
+			number := func(sane float64) float64 {
+				if i < 300 && random.IntN(8) == 0 {
+					return wild[random.IntN(len(wild))]
+				}
+				return sane
+			}
+			checkRead(t, odometry, encode(t, odometry.layout, driving.with(now).with(values{"pose.pose": place(number(float64(i)/10), number(0), 0, 0, 0, number(0))})))
+			checkRead(t, imu, encode(t, imu.layout, header("imu").with(now).with(values{
+				"orientation": orientation, "angular_velocity": tf.Vector{X: number(0), Y: number(0), Z: number(0)},
+				"linear_acceleration": tf.Vector{X: number(0), Y: number(gravity * math.Sin(0.1)), Z: gravity * math.Cos(0.1)},
+			})))
+			last = gnss.locate(fixAt(45, 7).with(now).with(values{"header.frame_id": "mast", "position_covariance[0]": 1, "position_covariance[4]": 1}))
+			checkSound(t, "fix", reflect.ValueOf(last))
+		}
+		if math.Hypot(last.Antenna.X, last.Antenna.Y+2*math.Sin(0.1)) > 0.04 {
+			t.Errorf("with the orientation %v, the antenna ends at %+v", orientation, last.Antenna)
 		}
 	}
 }

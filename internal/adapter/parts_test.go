@@ -67,6 +67,8 @@ func TestAPointIsAFixOfPosition(t *testing.T) {
 	r := newRig(t, newEnvironment(), adapter.Pose, "geometry_msgs/PointStamped")
 	r.expect(header("map").with(values{"point": tf.Vector{X: 1, Y: 2, Z: 3}}), &localization.PoseFix{Pose: localization.Pose{X: 1, Y: 2}, NoYaw: true})
 	r.refuse(header("map"), adapter.ErrNoFix)
+	newRig(t, newEnvironment(), adapter.Pose, "geometry_msgs/PointStamped", func(c *adapter.Config) { c.Mount = []float64{0.5, 0, 1} }).expect(
+		header("map").with(values{"point": tf.Vector{X: 1, Y: 2}}), &localization.PositionFix{X: 1, Y: 2, Antenna: localization.Mount{Pose: localization.Pose{X: 0.5}, Z: 1}})
 }
 
 func TestAGoodFixWhoseCovarianceIsUnknown(t *testing.T) {

@@ -24,8 +24,9 @@ type poseFix struct {
 	covariance [36]float64
 	reading    localization.PoseFix
 
-	isPoint bool
-	heading *localization.Heading // in place of the reading, for a sensor of kind heading
+	isPoint  bool
+	position localization.PositionFix // in place of the reading, for a body off the base that has no heading
+	heading  *localization.Heading    // in place of the reading, for a sensor of kind heading
 
 	hasTurned    bool // the source has sent a heading other than the identity
 	lastPosition msgs.Vector3
@@ -84,13 +85,7 @@ func (p *poseFix) convert(emit Emit) error {
 	p.reading = localization.PoseFix{Pose: body, NoYaw: !oriented || !p.hasHeading()}
 	p.lastPosition, p.lastStamp = p.pose.Position, p.Stamp()
 	p.setCovariance(mapFromFrame.Rotation)
-	if p.reading.NoYaw {
-		// With no heading, the base may be anywhere on a circle about the body.
-		if t := mount.Translation; p.covariance[0] > 0 {
-			p.reading.Covariance[0][0] += (t.X*t.X + t.Y*t.Y) / 2
-			p.reading.Covariance[1][1] += (t.X*t.X + t.Y*t.Y) / 2
-		}
-	} else if mount.Transform != tf.Identity {
+	if !p.reading.NoYaw && mount.Transform != tf.Identity {
 		p.reading.Pose = mapFromBody.Compose(mount.Inverse()).Planar()
 		if c := &p.reading.Covariance; c[0][0] > 0 && c[1][1] > 0 {
 			shift(c, p.reading.Pose.X-body.X, p.reading.Pose.Y-body.Y)
@@ -102,6 +97,13 @@ func (p *poseFix) convert(emit Emit) error {
 	case p.heading != nil:
 		*p.heading = localization.Heading{Yaw: kalman.WrapAngle(p.config.leftward()*r.Pose.Yaw + p.config.YawOffset), Variance: r.Covariance[2][2]}
 		emit(p.Stamp(), p.heading)
+	case r.NoYaw && mount.Translation != (tf.Vector{}): // only the estimator knows which way the base lies from the body
+		c, arm := &r.Covariance, p.env.ground.place(mount.Transform, p.Stamp()).Translation
+		p.position = localization.PositionFix{
+			X: r.Pose.X, Y: r.Pose.Y, Covariance: [2][2]float64{{c[0][0], c[0][1]}, {c[1][0], c[1][1]}},
+			Antenna: localization.Mount{Pose: localization.Pose{X: arm.X, Y: arm.Y}, Z: arm.Z},
+		}
+		emit(p.Stamp(), &p.position)
 	default:
 		emit(p.Stamp(), r)
 	}

@@ -86,7 +86,8 @@ func (o *tiltOffset) move(by localization.Pose) {
 // add takes a tilt that was measured at a steady speed.
 func (o *tiltOffset) add(tilt complex128, variance float64) {
 	const (
-		leastTurn, straight  = 0.5, 0.15 // rad
+		leastTurn, straight  = 0.5, 0.15   // rad
+		roughest             = 10 * degree // in 1 m
 		leastDistance, drift = 1, 0.05 * degree
 	)
 	if o.anchored && math.Abs(o.turned) < leastTurn && o.distance < leastDistance {
@@ -98,7 +99,7 @@ func (o *tiltOffset) add(tilt complex128, variance float64) {
 	switch {
 	case !o.anchored:
 	case math.Abs(o.turned) < straight: // it rises at once, and fades slowly
-		seen := max(squared(innovation)/2-2*noise, 0) / (o.distance * o.distance)
+		seen := min(max(squared(innovation)/2-2*noise, 0)/(o.distance*o.distance), roughest*roughest)
 		if seen > 4*(o.unevenness+noise) {
 			o.value, o.variance = o.safeValue, o.safeVariance
 		}

@@ -66,7 +66,7 @@ func (l *landmarkList) isLandmark(item *yaml.Node) bool {
 		_, err := l.scratch().entryOf(value.Content[0])
 		return err == nil
 	}
-	return e.hasPosition() && (e.values[fieldID] != nil || e.geographic) && !(e.nested && slices.ContainsFunc(item.Content, isGroup))
+	return e.hasPosition() && (e.values[fieldID] != nil || e.geographic) && (!e.nested || !slices.ContainsFunc(item.Content, isGroup))
 }
 
 var wgs84 = regexp.MustCompile(`(?i)(CRS84|\b4326)$`)
