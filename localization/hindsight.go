@@ -1,6 +1,9 @@
 package localization
 
-import "landmark_ekf/localization/offline"
+import (
+	"landmark_ekf/localization/offline"
+	"landmark_ekf/localization/offline/survey"
+)
 
 // Smooth returns the best estimate in hindsight at each of the stamps, which must ascend. The measurements may be in any order.
 // Stamps at which the robot cannot be placed get a state without a pose. Time and memory are linear in the recording.
@@ -13,5 +16,15 @@ func Smooth(config Config, measurements []Measurement, stamps []Time) ([]Estimat
 // Things that moved about are left out. A new Sigma is that of a landmark's place among the others: an error of frame or
 // scale that they all share does no harm to a robot that localizes against them.
 func Survey(config Config, measurements []Measurement) ([]Surveyed, error) {
-	return offline.Survey(config, measurements)
+	result, err := SurveyDrives(config, measurements)
+	if err != nil {
+		return nil, err
+	}
+	return result.Landmarks, nil
+}
+
+// SurveyDrives is Survey for one drive or several, which must overlap unless fixes place them. config.InitialPose is that of the first.
+// A fault of one drive is a *DriveError. A map that cannot be trusted is returned too, with an error that says why.
+func SurveyDrives(config Config, drives ...[]Measurement) (*SurveyResult, error) {
+	return survey.Run(config, drives)
 }

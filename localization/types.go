@@ -7,7 +7,7 @@ import (
 	"landmark_ekf/localization/integrity"
 	"landmark_ekf/localization/landmark"
 	"landmark_ekf/localization/motion"
-	"landmark_ekf/localization/offline"
+	"landmark_ekf/localization/offline/survey"
 	"landmark_ekf/localization/reading"
 	"landmark_ekf/localization/sensor"
 )
@@ -101,7 +101,13 @@ type (
 	// Suspect is a landmark that is steadily seen away from its place in the map.
 	Suspect = integrity.Suspect
 	// Surveyed is a landmark as a drive placed it.
-	Surveyed = offline.Surveyed
+	Surveyed = survey.Surveyed
+	// SurveyResult is a surveyed map, and what went into it.
+	SurveyResult = survey.Result
+	// Omission is an id that a survey sighted, and did not place.
+	Omission = survey.Omission
+	// DriveError is a fault of one drive of a survey.
+	DriveError = survey.DriveError
 )
 
 // The states of the estimator.
@@ -161,7 +167,7 @@ const (
 	// MaxSightings is the most that one reading may hold.
 	MaxSightings = sensor.MaxSightings
 	// MaxSurveyed is the most landmarks that one survey places.
-	MaxSurveyed = offline.MaxSurveyed
+	MaxSurveyed = survey.MaxLandmarks
 )
 
 // NewMap indexes the landmarks, whose ids must differ.

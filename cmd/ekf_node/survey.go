@@ -14,28 +14,38 @@ import (
 	"landmark_ekf/internal/survey"
 )
 
-func init() { addCommand("survey", "Build the landmark map from a drive.", &surveyCommand{}) }
+func init() {
+	addCommand("survey", "Build the landmark map from one drive or several.", &surveyCommand{})
+}
 
 type surveyCommand struct {
-	Bag             string `arg:"" help:"A rosbag2 folder, or a .mcap, .db3 or ROS 1 .bag file."`
-	Output          string `short:"o" required:"" placeholder:"FILE" help:"Write the map to this .csv or .yaml file."`
-	IgnoreTransform bool   `help:"Leave out the map transform that another localizer put in the bag."`
+	Bags            []string `arg:"" name:"bag" help:"A rosbag2 folder, or a .mcap, .db3 or ROS 1 .bag file. Several make one map."`
+	Output          []string `short:"o" sep:"none" required:"" placeholder:"FILE" help:"Write the map to a .csv or .yaml file, or draw it in an .html file. May be repeated."`
+	IgnoreTransform bool     `help:"Leave out the map transform that another localizer put in the bag."`
 	setupFlags
 }
 
 func (*surveyCommand) Help() string {
-	return `Places every landmark that was sighted, with its uncertainty. The map is in the frame of a pose sensor or of the bag's map transform, so that it fits a Nav2 grid. Given a partial or faulty landmark_map, it keeps that frame, adds the new landmarks and corrects the wrong ones.
+	return `Places every landmark that was sighted, with its uncertainty. The map is in the frame of a pose sensor or of the bag's map transform, so that it fits a Nav2 grid. Given a partial or faulty landmark_map, it keeps that frame, adds the new landmarks and corrects the wrong ones. If the result cannot be trusted, it says why, and writes no map.
 
 Examples:
 
-  ekf_node survey drive/ -o landmarks.csv
+  ekf_node survey drive/ -o landmarks.csv -o survey.html
+  ekf_node survey hall/ dock/ -o landmarks.csv
   ekf_node survey drive/ -p landmark_map:=old.csv -o new.csv
   ekf_node survey drive/ -p "sensors.pose:={topic: /mocap/pose}" -o landmarks.csv`
 }
 
+func isPage(path string) bool {
+	format, _ := output.FormatOf(path)
+	return format == output.HTML
+}
+
 func (c *surveyCommand) Validate() error {
-	if !slices.Contains([]string{"", ".csv", ".txt", ".yaml", ".yml"}, strings.ToLower(filepath.Ext(c.Output))) {
-		return fmt.Errorf("-o %s: a map is a .csv or .yaml file", c.Output)
+	for _, path := range c.Output {
+		if !isPage(path) && !slices.Contains([]string{"", ".csv", ".txt", ".yaml", ".yml"}, strings.ToLower(filepath.Ext(path))) {
+			return fmt.Errorf("-o %s: a map is a .csv or .yaml file, and its picture an .html file", path)
+		}
 	}
 	return nil
 }
@@ -45,34 +55,59 @@ func (c *surveyCommand) Run() error {
 	if err != nil {
 		return err
 	}
-	job, err := survey.Open(c.Bag, set.Setup, survey.Options{
+	job, err := survey.Open(c.Bags, set.Setup, survey.Options{
 		Replay:          replay.Options{Resolve: set.Names.Resolve, Log: noticePrinter(), Progress: os.Stderr},
 		IgnoreTransform: c.IgnoreTransform,
 	})
 	if err != nil {
 		return err
 	}
-	file, err := createOutput(c.Output, slices.Concat(job.Playback.Inputs(), set.Files))
-	if err != nil {
+	if err := output.Guard(c.Output, nil); err != nil {
 		return err
 	}
-	defer file.Discard()
-	result, err := job.Run()
-	if err != nil {
+	files := make([]*safefile.File, len(c.Output))
+	for i, path := range c.Output {
+		if files[i], err = createOutput(path, slices.Concat(job.Inputs(), set.Files)); err != nil {
+			return err
+		}
+		defer files[i].Discard()
+	}
+	result, distrust := job.Run()
+	if result == nil {
+		return distrust
+	}
+	// A map that cannot be trusted is still drawn, since the picture helps to find the cause.
+	var written []safefile.Output
+	var paths []string
+	for i, path := range c.Output {
+		switch {
+		case isPage(path):
+			err = result.WritePage(files[i], distrust)
+		case distrust != nil:
+			continue
+		case mapfile.IsYAML(path):
+			err = mapfile.WriteYAML(files[i], result.Map())
+		default:
+			err = mapfile.WriteCSV(files[i], result.Map())
+		}
+		if err != nil {
+			return safefile.Failure(path, err)
+		}
+		written, paths = append(written, files[i]), append(paths, path)
+	}
+	if distrust == nil {
+		result.Summarize(os.Stdout)
+	}
+	if err := safefile.CommitAll(written...); err != nil {
 		return err
 	}
-	write := mapfile.WriteCSV
-	if mapfile.IsYAML(c.Output) {
-		write = mapfile.WriteYAML
+	if len(paths) > 0 {
+		fmt.Fprintln(os.Stderr, "\nWrote", strings.Join(paths, ", "))
 	}
-	if err := write(file, result.Map()); err != nil {
-		return safefile.Failure(c.Output, err)
-	}
-	result.Summarize(os.Stdout)
-	return commitOutput(file, c.Output)
+	return distrust
 }
 
-// createOutput starts a command's one output, which must not be among its inputs.
+// createOutput starts a command's output, which must not be among its inputs.
 func createOutput(path string, inputs []string) (*safefile.File, error) {
 	for _, input := range slices.Clone(inputs) { // a bag's index is part of it, even where it is not read
 		inputs = append(inputs, filepath.Join(filepath.Dir(input), "metadata.yaml"))

@@ -129,7 +129,7 @@ func TestTheMapIsInTheFrameOfWhatLocalizedTheRobot(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			path, truth := record(t, c.scenario, c.publish)
-			result := must(must(survey.Open(path, c.setup, survey.Options{})).Run())
+			result := must(must(survey.Open([]string{path}, c.setup, survey.Options{})).Run())
 			found, actual := pairs(result.Map(), truth)
 			miss := rms(found, actual)
 			if t.Logf("%.3f m RMS", miss); !(miss < c.limit) || len(found) < 12 || !strings.Contains(result.Frame, c.frame) {
@@ -149,12 +149,12 @@ func TestAGivenMapInAnotherFrameIsNeverMixedWithIt(t *testing.T) {
 	}
 	setup := node.DefaultSetup()
 	setup.Estimator.Map = must(localization.NewMap(given))
-	result := must(must(survey.Open(path, setup, survey.Options{})).Run())
+	result := must(must(survey.Open([]string{path}, setup, survey.Options{})).Run())
 	if found, actual := pairs(result.Map(), truth); result.Frame != "that of the given map" || math.Abs(real(mean(found)-mean(actual))-3) > 0.05 {
 		t.Errorf("the frame is %s, and the map is off by %v", result.Frame, mean(found)-mean(actual))
 	}
 	setup.Sensors = append(setup.Sensors, must(node.NewSensor("pose", adapter.Pose)))
-	if _, err := must(survey.Open(path, setup, survey.Options{})).Run(); err == nil || !strings.Contains(err.Error(), "their frames differ") {
+	if _, err := must(survey.Open([]string{path}, setup, survey.Options{})).Run(); err == nil || !strings.Contains(err.Error(), "their frames differ") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -165,7 +165,7 @@ func TestAFaultyPartialMapKeepsItsFrameAndIsMended(t *testing.T) {
 	given[3].X += 0.6
 	setup := node.DefaultSetup()
 	setup.Estimator.Map = must(localization.NewMap(given))
-	result := must(must(survey.Open(path, setup, survey.Options{IgnoreTransform: true})).Run())
+	result := must(must(survey.Open([]string{path}, setup, survey.Options{IgnoreTransform: true})).Run())
 
 	found, actual := pairs(result.Map(), truth)
 	if miss := rms(found, actual); !(miss < 0.05) || len(found) < 12 {

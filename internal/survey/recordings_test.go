@@ -71,7 +71,7 @@ func TestRealRecordingsAreSurveyedWithNoMap(t *testing.T) {
 			t.Parallel()
 			folder := testenv.Data(t, "truth", name)
 			truth := must(mapfile.Read(folder + "/landmarks.csv"))
-			result := must(must(survey.Open(folder+"/bag", node.DefaultSetup(), survey.Options{})).Run())
+			result := must(must(survey.Open([]string{folder + "/bag"}, node.DefaultSetup(), survey.Options{})).Run())
 			found, actual := pairs(result.Map(), truth)
 			miss := rms(aligned(found, actual, name != "woods"), actual) // a camera's range has an unknown scale
 			t.Logf("%s: %d of %d landmarks and %d others, %.4f m RMS", name, len(found), len(truth.Landmarks()), len(result.Landmarks)-len(found), miss)

@@ -31,12 +31,23 @@ func (r *Result) Summarize(w io.Writer) {
 		fmt.Fprintf(w, "Against the given map: %d added, %d corrected, %d confirmed, %d not seen and kept.\n",
 			added, corrected, len(seen)-added-corrected, len(r.Landmarks)-len(seen))
 	}
-	if len(r.LeftOut) > 0 {
-		fmt.Fprintf(w, "Left out, because they moved or were seen too little: %d ids, such as %s.\n",
-			len(r.LeftOut), strings.Join(r.LeftOut[:min(len(r.LeftOut), maxListed)], ", "))
+	fmt.Fprintln(w, r.bend())
+	for _, moved := range [...]bool{true, false} {
+		var ids []string
+		for _, o := range r.LeftOut {
+			if o.Moved == moved {
+				ids = append(ids, o.ID)
+			}
+		}
+		if len(ids) > maxListed {
+			ids = append(ids[:maxListed], fmt.Sprintf("and %d more", len(ids)-maxListed))
+		}
+		if len(ids) > 0 {
+			fmt.Fprintf(w, "Left out, as %s: %s.\n", reason(moved), strings.Join(ids, ", "))
+		}
 	}
-	if r.Runs > 1 {
-		fmt.Fprintf(w, "The bag's clock restarts. Only the longest of its %d runs was surveyed.\n", r.Runs)
+	for _, note := range r.Notes {
+		fmt.Fprintln(w, note)
 	}
 	slices.SortStableFunc(seen, func(a, b localization.Surveyed) int {
 		return cmp.Or(cmp.Compare(r.moved(b), r.moved(a)), cmp.Compare(b.Sigma, a.Sigma))
@@ -45,10 +56,10 @@ func (r *Result) Summarize(w io.Writer) {
 	fmt.Fprintln(table, "\nid\tx (m)\ty (m)\tsigma (m)\tsightings")
 	for _, l := range seen[:min(len(seen), maxListed)] {
 		sigma := "as given"
-		if l.Added || l.Corrected {
+		if l.Added || r.moved(l) > 0 {
 			sigma = fmt.Sprintf("%.3f", l.Sigma)
 		}
-		fmt.Fprintf(table, "%s\t%.3f\t%.3f\t%s\t%d%s\n", l.ID, l.X, l.Y, sigma, l.Sightings, r.remark(l))
+		fmt.Fprintln(table, strings.TrimSuffix(fmt.Sprintf("%s\t%.3f\t%.3f\t%s\t%d\t%s", l.ID, l.X, l.Y, sigma, l.Sightings, r.remark(l)), "\t"))
 	}
 	table.Flush()
 	if len(seen) > maxListed {
@@ -56,12 +67,25 @@ func (r *Result) Summarize(w io.Writer) {
 	}
 }
 
+func (r *Result) bend() string {
+	return fmt.Sprintf("Each sigma holds among a landmark's neighbours. The whole map may be bent by up to %.2g m (one sigma).", r.Bend)
+}
+
+func reason(moved bool) string {
+	if moved {
+		return "seen in several places"
+	}
+	return "seen too little"
+}
+
 func (r *Result) remark(l localization.Surveyed) string {
 	switch {
+	case l.Corrected && r.moved(l) == 0:
+		return "yaw corrected"
 	case l.Corrected:
-		return fmt.Sprintf("\tcorrected by %.2f m", r.moved(l))
+		return fmt.Sprintf("corrected by %.2f m", r.moved(l))
 	case l.Added && r.given != nil:
-		return "\tadded"
+		return "added"
 	}
 	return ""
 }

@@ -1,6 +1,6 @@
-// Package survey builds a landmark map from one recorded drive.
+// Package survey builds a landmark map from recorded drives.
 //
-// It chooses the map's frame and words the result; localization.Survey places the landmarks. The frame is the first of:
+// It chooses the map's frame and presents the result; localization.SurveyDrives places the landmarks. The frame is the first of:
 // a pose or GNSS sensor's, the map frame of a transform that another localizer published, the given map's,
 // that of the initial pose, and the odometry's. A result never mixes two frames.
 package survey
@@ -8,7 +8,9 @@ package survey
 import (
 	"errors"
 	"fmt"
+	"os"
 	"slices"
+	"strings"
 
 	"landmark_ekf/internal/adapter"
 	"landmark_ekf/internal/node"
@@ -19,123 +21,117 @@ import (
 // Options adapt a survey.
 type Options struct {
 	Replay replay.Options
-	// IgnoreTransform leaves out the map transform that the bag holds.
+	// IgnoreTransform leaves out the map transform that a bag holds.
 	IgnoreTransform bool
 }
 
-// Survey is a bag that is ready to be surveyed.
+// Survey is some bags that are ready to be surveyed.
 type Survey struct {
-	Playback *replay.Playback
-
-	options Options
-	run     drive // the one being recorded
-	longest drive
-	runs    int
-	sighted bool
-}
-
-// drive is what was recorded between two restarts of the clock.
-type drive struct {
-	measurements []localization.Measurement
-	transform    mapTransform
+	paths  []string
+	bags   []*recorder
+	drives []*drive
+	notes  []string
 }
 
 // Result is a surveyed map.
 type Result struct {
-	Landmarks []localization.Surveyed
-	LeftOut   []string // ids that were sighted, and are not in the map
-	Frame     string   // in words
-	Runs      int      // in the bag, whose clock may restart; the longest was surveyed
+	localization.SurveyResult
+	Frame string   // in words
+	Notes []string // on what was not used
 
+	paths []string
 	given *localization.Map
 }
 
-// Open connects the bag at path to the set-up's sensors.
-func Open(path string, setup node.Setup, options Options) (*Survey, error) {
-	s := &Survey{options: options}
-	options.Replay.Measurement, options.Replay.Restart, options.Replay.Log = s.keep, s.endRun, s.log
-	var err error
-	s.Playback, err = replay.Open(path, setup, options.Replay)
-	return s, err
+// Open connects each bag to the set-up's sensors.
+func Open(paths []string, setup node.Setup, options Options) (*Survey, error) {
+	s := &Survey{paths: paths}
+	for _, path := range paths {
+		bag, err := openBag(path, setup, options)
+		if err != nil {
+			return nil, err
+		}
+		for _, earlier := range s.bags {
+			if sameFile(earlier.playback.Inputs()[0], bag.playback.Inputs()[0]) {
+				return nil, fmt.Errorf("%s and %s are the same bag; give it once", earlier.playback.Path, path)
+			}
+		}
+		s.bags = append(s.bags, bag)
+	}
+	return s, nil
 }
 
-// log passes on what concerns the survey. That the node cannot localize on a map that is missing or wrong does not.
-func (s *Survey) log(notice node.Notice) {
-	aboutSightings := notice.Code == node.CodeRefused && s.sighted &&
-		notice.Sensor != node.NoSensor && s.Playback.Setup.Sensors[notice.Sensor].Kind.Role() == adapter.RoleSightings
-	if s.options.Replay.Log != nil && !aboutSightings && notice.Code != node.CodeState && notice.Code != node.CodeEdgeConflict {
-		s.options.Replay.Log(notice)
-	}
+func sameFile(a, b string) bool {
+	first, errFirst := os.Stat(a)
+	second, errSecond := os.Stat(b)
+	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
 }
 
-func (s *Survey) keep(m localization.Measurement) {
-	s.sighted = s.sighted || hasSightings(m)
-	m.Reading = m.Reading.Clone()
-	s.run.measurements = append(s.run.measurements, m)
-	if odometry, ok := m.Reading.(*localization.Odometry); ok && !s.options.IgnoreTransform {
-		s.run.transform.watch(s.Playback.Node.Transforms(), s.Playback.Node.Frames(), m.Stamp, odometry)
+// Inputs lists the files that the survey reads.
+func (s *Survey) Inputs() (paths []string) {
+	for _, bag := range s.bags {
+		paths = append(paths, bag.playback.Inputs()...)
 	}
+	return paths
 }
 
-func (s *Survey) endRun() {
-	if len(s.run.measurements) > 0 {
-		s.runs++
-	}
-	if len(s.run.measurements) > len(s.longest.measurements) {
-		s.longest = s.run
-	}
-	s.run = drive{}
-}
+func (s *Survey) setup() *node.Setup { return &s.bags[0].playback.Setup }
 
-// Run plays the bag and places the landmarks. Call it once.
+// Run plays the bags and places the landmarks. Call it once. A map that cannot be trusted comes with an error that says why.
 func (s *Survey) Run() (*Result, error) {
-	if err := s.Playback.Play(); err != nil {
-		return nil, err
+	for _, bag := range s.bags {
+		drives, err := bag.play()
+		if err != nil {
+			return nil, err
+		}
+		s.drives = append(s.drives, drives...)
 	}
-	s.endRun()
-	if !s.sighted {
-		return nil, fmt.Errorf("%s: no landmark was sighted, so there is nothing to survey. The bag holds\n  %s", s.Playback.Path, replay.ListTopics(s.Playback.Bag))
+	if sensor := s.fixSensor(); sensor != nil && len(s.bags) > 1 && sensor.Kind.HasParameter("datum") && len(sensor.Adapter.Datum) == 0 {
+		return nil, fmt.Errorf("each bag's first fix would be the origin of a frame of its own; set sensors.%s.datum", sensor.Name)
 	}
 	result, err := s.place()
-	if err == nil && result.displaced() && s.fixSensor() == "" && len(s.longest.transform.fixes) > 1 {
-		s.longest.transform = mapTransform{} // it is of another map than the given one
-		result, err = s.place()
+	var fault *localization.DriveError
+	for ; err != nil || result.displaced(); result, err = s.place() {
+		withTransform := slices.DeleteFunc(slices.Clone(s.drives), func(d *drive) bool { return !d.transform.changes() })
+		switch {
+		case errors.As(err, &fault) && s.drives[fault.Drive].minor:
+			s.notes = append(s.notes, fmt.Sprintf("The clock of %s restarts, and one of its shorter runs was left out: %v.", s.drives[fault.Drive].path, err))
+			s.drives = slices.Delete(s.drives, fault.Drive, fault.Drive+1)
+		case fault != nil:
+			return nil, fmt.Errorf("%s: %w", s.drives[fault.Drive].path, err)
+		case s.fixSensor() == nil && len(withTransform) > 1: // each run of a SLAM node has a map frame of its own
+			for _, d := range withTransform[1:] {
+				d.transform = mapTransform{}
+			}
+		case err != nil:
+			return result, fmt.Errorf("%s: %w", strings.Join(s.paths, ", "), err)
+		case s.fixSensor() != nil:
+			return nil, fmt.Errorf("%s: most of the given landmarks are over %g m from where sensor %s puts them, so their frames differ; "+
+				"leave out landmark_map, or turn that sensor off", strings.Join(s.paths, ", "), otherFrame, s.fixSensor().Name)
+		case len(withTransform) == 1: // it is of another map than the given one
+			withTransform[0].transform = mapTransform{}
+		default:
+			return result, nil
+		}
+		fault = nil
 	}
-	switch {
-	case err != nil:
-	case result.displaced() && s.fixSensor() != "":
-		err = fmt.Errorf("most of the given landmarks are over %g m from where sensor %s puts them, so their frames differ; "+
-			"leave out landmark_map, or turn that sensor off", otherFrame, s.fixSensor())
-	case !slices.ContainsFunc(result.Landmarks, func(l localization.Surveyed) bool { return l.Sightings > 0 }):
-		err = errors.New("no landmark could be placed; drive past each one, so that it is seen from several places")
-	default:
-		return result, nil
-	}
-	return nil, fmt.Errorf("%s: %w", s.Playback.Path, err)
+	return result, nil
 }
 
 func (s *Survey) place() (*Result, error) {
-	config := s.Playback.Setup.EstimatorConfig()
-	frame, fixes := s.chooseFrame(&config)
-	landmarks, err := localization.Survey(config, slices.Concat(s.longest.measurements, fixes))
-	return &Result{Landmarks: landmarks, LeftOut: leftOut(s.longest.measurements, landmarks), Frame: frame, Runs: s.runs, given: config.Map}, err
-}
-
-func leftOut(measurements []localization.Measurement, landmarks []localization.Surveyed) (ids []string) {
-	known := map[string]bool{"": true}
-	for _, l := range landmarks {
-		known[l.ID] = true
-	}
-	for _, m := range measurements {
-		if sightings, ok := m.Reading.(*localization.Sightings); ok {
-			for _, sighting := range sightings.List {
-				if !known[sighting.ID] {
-					known[sighting.ID], ids = true, append(ids, sighting.ID)
-				}
-			}
+	config := s.setup().EstimatorConfig()
+	frame, byTransform := s.chooseFrame(&config)
+	var drives [][]localization.Measurement
+	for _, d := range s.drives {
+		if drives = append(drives, d.measurements); byTransform && d.transform.changes() {
+			drives[len(drives)-1] = slices.Concat(d.measurements, d.transform.fixes)
 		}
 	}
-	return ids
+	result, err := localization.SurveyDrives(config, drives...)
+	if result == nil {
+		return nil, err
+	}
+	return &Result{SurveyResult: *result, Frame: frame, Notes: s.notes, paths: s.paths, given: config.Map}, err
 }
 
 // otherFrame is how far, in m, most given landmarks must move for their map to be in another frame, and not just rough.
@@ -154,38 +150,36 @@ func (r *Result) displaced() bool {
 	return far > max(near, 1)
 }
 
-func hasSightings(m localization.Measurement) bool {
-	sightings, ok := m.Reading.(*localization.Sightings)
-	return ok && len(sightings.List) > 0
-}
-
-// fixSensor names a sensor that gave a position in the map, if any did.
-func (s *Survey) fixSensor() string {
-	for _, m := range s.longest.measurements {
-		if sensor := &s.Playback.Setup.Sensors[m.Sensor]; sensor.Kind.Role() == adapter.RolePosition {
-			return sensor.Name
+// fixSensor returns a sensor that gave a position in the map, or nil.
+func (s *Survey) fixSensor() *node.Sensor {
+	for _, d := range s.drives {
+		for _, m := range d.measurements {
+			if sensor := &s.setup().Sensors[m.Sensor]; sensor.Kind.Role() == adapter.RolePosition {
+				return sensor
+			}
 		}
 	}
-	return ""
+	return nil
 }
 
-// chooseFrame names the frame. Where the recorded transform sets it, it adapts config and returns the transform's fixes.
-func (s *Survey) chooseFrame(config *localization.Config) (frame string, fixes []localization.Measurement) {
-	transform, frames := &s.longest.transform, s.Playback.Node.Frames()
+// chooseFrame names the frame, and adapts config where a recorded transform sets it.
+func (s *Survey) chooseFrame(config *localization.Config) (frame string, byTransform bool) {
+	first, frames := &s.drives[0].transform, s.bags[0].playback.Node.Frames()
 	switch sensor := s.fixSensor(); {
-	case sensor != "":
-		return "that of sensor " + sensor, nil
-	case len(transform.fixes) > 1:
-		return frames.Map + ", by the transform in the bag", transform.asSensor(config)
+	case sensor != nil:
+		return "that of sensor " + sensor.Name, false
+	case slices.ContainsFunc(s.drives, func(d *drive) bool { return d.transform.changes() }):
+		addTransformSensor(config, s.drives)
+		return frames.Map + ", by the transform in the bag", true
 	case config.Map != nil:
-		return "that of the given map", nil
+		return "that of the given map", false
 	case config.InitialPose != nil:
-		return "that of initial_pose", nil
-	case len(transform.fixes) == 1:
-		config.InitialPose = &transform.start
-		return frames.Map + ", by the fixed transform in the bag", nil
+		return "that of initial_pose", false
+	case len(first.fixes) == 1:
+		config.InitialPose = &first.start
+		return frames.Map + ", by the fixed transform in the bag", false
 	}
-	return frames.Odom + ", as it lay at the start of the drive", nil
+	return frames.Odom + ", as it lay at the start of the drive", false
 }
 
 // Map returns the landmarks to write.

@@ -79,13 +79,17 @@ func edgeFromMap(tree *tf.Tree, mapFrame, frame string) (tf.Edge, bool) {
 	}
 }
 
-// asSensor adds a pose sensor to config, and returns the fixes as its measurements.
-func (t *mapTransform) asSensor(config *localization.Config) []localization.Measurement {
+// changes reports whether the transform is that of a localizer, and no constant.
+func (t *mapTransform) changes() bool { return len(t.fixes) > 1 }
+
+// addTransformSensor adds a pose sensor to config, and makes the drives' transforms its measurements.
+func addTransformSensor(config *localization.Config, drives []*drive) {
 	model := localization.DefaultPose()
 	model.PositionNoise, model.YawNoise = gridPositionSigma, gridYawSigma
-	for i := range t.fixes {
-		t.fixes[i].Sensor = len(config.Sensors)
+	for _, d := range drives {
+		for i := range d.transform.fixes {
+			d.transform.fixes[i].Sensor = len(config.Sensors)
+		}
 	}
 	config.Sensors = append(config.Sensors, localization.Sensor{Name: "map transform", Model: model})
-	return t.fixes
 }

@@ -1,3 +1,4 @@
+// Package offline is the smoother. It runs the live filter, and comes into it only through the options that it is built with.
 package offline
 
 import (
@@ -13,6 +14,7 @@ import (
 	"landmark_ekf/localization/internal/num"
 	"landmark_ekf/localization/motion"
 	"landmark_ekf/localization/noise"
+	"landmark_ekf/localization/offline/recording"
 	"landmark_ekf/localization/reading"
 	"landmark_ekf/localization/relocalization"
 )
@@ -28,13 +30,13 @@ func Smooth(config filter.Config, measurements []reading.Measurement, stamps []g
 	if !slices.IsSorted(stamps) {
 		return nil, errors.New("the stamps to smooth at must ascend")
 	}
-	recording, quiet := newRecording(measurements), config
+	recording, quiet := recording.New(measurements), config
 	quiet.Observe, quiet.Announce = nil, nil
 	var start startPose
 	var slips []reading.Event
 	noteSlip := func(slip reading.Event) { slips = append(slips, slip) }
 	first := engine.New(quiet, engine.Options{InOrder: true, Integrity: integrity.Options{Found: start.note, Slipped: noteSlip}})
-	recording.play(first)
+	recording.Play(first, nil)
 
 	// Hindsight averages away all but the longest lasting biases, so their size must not be learnt too low.
 	floors := noise.DefaultFloors()
@@ -49,7 +51,7 @@ func Smooth(config filter.Config, measurements []reading.Measurement, stamps []g
 	if config.InitialPose == nil && start.known {
 		s.engine.SetPose(start.pose, start.covariance)
 	}
-	if recording.play(s.engine); s.engine.Started() {
+	if recording.Play(s.engine, nil); s.engine.Started() {
 		// Hindsight has one history: that of the hypothesis which is the likeliest at the end.
 		state := s.engine.State()
 		f := state.Outcome()

@@ -1,8 +1,7 @@
-package offline
+package survey
 
 import (
 	"math"
-	"slices"
 
 	"landmark_ekf/localization/belief"
 	"landmark_ekf/localization/geometry"
@@ -21,13 +20,44 @@ type ray struct {
 	sighting sensor.Sighting
 }
 
+// rayTrack is the sightings of an id that have a range or a bearing, but not both.
+type rayTrack struct {
+	rays    []ray
+	waiting []*sighting // for the landmark to be placed
+	place   int
+	until   float64 // m of travel up to which sightings go to that place
+}
+
+// addRay starts a new track of a landmark each time that fresh rays have pinned it down, since the poses drift.
+func (t *tracker) addRay(g *sighting, from geometry.Pose) {
+	c, k := &t.scans[g.scan], t.rays[g.ID]
+	if k == nil {
+		k = new(rayTrack)
+		t.rays[g.ID] = k
+	}
+	if c.reckoning.Travelled < k.until {
+		g.place = int32(k.place)
+		return
+	}
+	const reach = maxRays * relocalization.Spacing
+	for k.waiting = append(k.waiting, g); c.reckoning.Travelled-t.scans[k.waiting[0].scan].reckoning.Travelled > 4*reach; {
+		k.waiting = k.waiting[1:]
+	}
+	if at, ok := k.triangulate(ray{from, *g.Sighting}); ok {
+		for _, waiting := range k.waiting {
+			waiting.place = int32(len(t.places))
+		}
+		*k = rayTrack{place: len(t.places), until: c.reckoning.Travelled + reach}
+		t.places = append(t.places, place{at: at, id: g.ID, anchor: c.pose})
+	}
+}
+
 // triangulate adds a ray, and places the landmark by linear least squares once the rays pin it down.
-// It returns a generous sigma of that place.
-func (t *track) triangulate(g ray) (sigma float64, ok bool) {
+func (t *rayTrack) triangulate(g ray) (at complex128, ok bool) {
 	if n := len(t.rays); n > 0 && geometry.Distance(t.rays[n-1].from, g.from) < relocalization.Spacing {
 		return 0, false
 	}
-	t.rays = append(slices.Clip(t.rays[max(0, len(t.rays)+1-maxRays):]), g) // forks of the map share the old ones
+	t.rays = append(t.rays[max(0, len(t.rays)+1-maxRays):], g)
 	// The unknowns are the landmark's offset from the sensor now, and that offset's squared length.
 	var normal mat3.Matrix
 	var right mat3.Vector
@@ -55,7 +85,6 @@ func (t *track) triangulate(g ray) (sigma float64, ok bool) {
 		misfit += num.Square(mat3.Dot(row, solution)-value) / float64(len(t.rays)-belief.PoseStates)
 	}
 	distance := num.Hypot(solution[0], solution[1])
-	sigma = math.Sqrt((misfit + num.Square(0.03*distance)) * (inverse[0][0] + inverse[1][1]))
-	t.at = geometry.Pose{X: g.from.X + solution[0], Y: g.from.Y + solution[1]}
-	return 0.15 * distance, sigma < 0.07*distance
+	sigma := math.Sqrt((misfit + num.Square(0.03*distance)) * (inverse[0][0] + inverse[1][1]))
+	return position(g.from) + complex(solution[0], solution[1]), sigma < 0.07*distance
 }

@@ -1,6 +1,5 @@
-// Package offline has the estimators that see a whole recording: the smoother and the survey. They run the live filter,
-// and come into it only through the options that it is built with.
-package offline
+// Package recording plays a whole recording to the live estimator, in the order that needs no rewinding.
+package recording
 
 import (
 	"cmp"
@@ -16,8 +15,8 @@ import (
 // lookAhead is how far past the filter the motion is preintegrated in a run that has the whole recording.
 const lookAhead = time.Second
 
-// recording is a set of measurements in the order that lets a filter take them with no rewinding.
-type recording struct {
+// Recording is a set of measurements in the order that lets a filter take them with no rewinding.
+type Recording struct {
 	measurements []reading.Measurement
 	order        []due
 	end          geometry.Time // the last stamp of a motion reading
@@ -29,8 +28,9 @@ type due struct {
 	index int
 }
 
-func newRecording(measurements []reading.Measurement) *recording {
-	r := &recording{measurements: measurements, order: make([]due, len(measurements))}
+// New puts measurements in order.
+func New(measurements []reading.Measurement) *Recording {
+	r := &Recording{measurements: measurements, order: make([]due, len(measurements))}
 	for i, m := range measurements {
 		r.order[i] = due{m.Stamp, i}
 	}
@@ -51,10 +51,13 @@ func newRecording(measurements []reading.Measurement) *recording {
 	return r
 }
 
-// play runs the recording through a new engine, which must have been built with InOrder.
-func (r *recording) play(e *engine.Engine) {
+// Play runs the recording through a new engine, which must have been built with InOrder.
+// It calls moved, unless that is nil, each time that the engine may have moved on.
+func (r *Recording) Play(e *engine.Engine, moved func()) {
 	for _, next := range r.order {
-		e.Advance(next.at.Add(-lookAhead))
+		if e.Advance(next.at.Add(-lookAhead)); moved != nil {
+			moved()
+		}
 		e.Add(r.measurements[next.index])
 	}
 	e.Advance(r.end)
