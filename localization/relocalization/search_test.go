@@ -63,6 +63,10 @@ func search(t *testing.T, landmarks, things []place, alter func(*sensor.Sighting
 func TestSearch(t *testing.T) {
 	rectangle := []place{{X: 8, Y: 5}, {X: -8, Y: 5}, {X: -8, Y: -5}, {X: 8, Y: -5}}
 	scattered := append([]place{{X: 2, Y: 9}}, rectangle...)
+	var crowd []place
+	for i := range 2 * maxObservations {
+		crowd = append(crowd, place{X: 12 * math.Sin(float64(i*i)), Y: 12 * math.Cos(float64(7*i*i*i))})
+	}
 	whole, noIDs := func(*sensor.Sighting) {}, func(s *sensor.Sighting) { s.ID = "" }
 	for name, c := range map[string]struct {
 		landmarks, things []place
@@ -76,6 +80,7 @@ func TestSearch(t *testing.T) {
 		"ranges":              {scattered, scattered, func(s *sensor.Sighting) { s.HasBearing = false }, Unique},
 		"bearings":            {scattered, scattered, func(s *sensor.Sighting) { s.HasRange = false }, Unique},
 		"no ids":              {scattered, scattered, noIDs, Unique},
+		"no ids, a crowd":     {crowd, crowd, noIDs, Unique},
 		"no ids, three":       {scattered, scattered[:3], noIDs, TooFew},
 		"no ids, symmetrical": {rectangle, rectangle, noIDs, Several},
 		"another room":        {scattered, []place{{X: 3}, {Y: 30}, {X: -40}, {X: 20, Y: 20}, {X: 4, Y: 1}}, whole, Contradictory},

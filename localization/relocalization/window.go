@@ -93,7 +93,7 @@ func (w *Window) Add(f *filter.Filter, from *sensor.Observation, t *motion.Timin
 		o.seen += w.list[twin].seen
 		w.list = slices.Delete(w.list, twin, twin+1)
 	} else if len(w.list) == maxObservations {
-		least := w.leastUseful()
+		least := w.leastUseful(o.stamp)
 		w.list = slices.Delete(w.list, least, least+1)
 	}
 	w.list = append(w.list, o)
@@ -130,7 +130,11 @@ func (w *Window) twin(o *observation) int {
 
 // leastUseful picks the oldest point that was seen only once, or else the observation that is nearest along the drive to
 // the last of its kind, so that those kept span the drive.
-func (w *Window) leastUseful() int {
+// A reading with more points than there is room for gives up its own, or none would ever be seen twice.
+func (w *Window) leastUseful(now geometry.Time) int {
+	if last := &w.list[len(w.list)-1]; last.stamp == now && last.seen == 1 && last.anonymous() {
+		return len(w.list) - 1
+	}
 	least, smallest := 0, math.Inf(1)
 	for i := range w.list {
 		o := &w.list[i]
