@@ -145,6 +145,7 @@ const (
 	PoseLost       = reading.PoseLost
 	SetAside       = reading.SetAside
 	TakenBack      = reading.TakenBack
+	YawsIgnored    = reading.YawsIgnored
 )
 
 // The attitudes of a tag.

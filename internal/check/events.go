@@ -23,6 +23,8 @@ var mishaps = []struct {
 		"If nobody pushed or carried it, look for odometry that stops while it drives."},
 	{localization.FoundElsewhere, FoundElsewhere, "The pose jumped: the robot was found elsewhere",
 		"At the start, correct initial_pose or leave it out. Later, if nobody carried the robot, check the map where it happened."},
+	{localization.YawsIgnored, MapYaws, "The tags contradict the map's yaws",
+		"A yaw is the direction in which a tag on a wall faces, or that of its x axis on the floor or the ceiling, in radians. Correct the column, or rename it if it means something else."},
 	{localization.Slipped, Slipped, "The robot slipped",
 		"Look for wheels that spin or skid there, as on a sill or against a wall."},
 }

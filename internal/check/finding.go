@@ -62,6 +62,7 @@ const (
 	Moved          Fault = "moved"
 	FoundElsewhere Fault = "found-elsewhere"
 	SetAside       Fault = "set-aside"
+	MapYaws        Fault = "map-yaws"
 	MostlyRefused  Fault = "refused"
 	MostlyPoseless Fault = "no-pose"
 )

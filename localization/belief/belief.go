@@ -103,8 +103,9 @@ func (b *Belief) WrapYaw() { b.SetValue(Yaw, kalman.WrapAngle(b.Value(Yaw))) }
 
 // Realign follows updates that have moved the pose from before, as the invariant EKF does (Barrau and Bonnabel, 2017).
 // An error of heading swings the position about the landmarks. Unless the covariance's lever moves with the position,
-// the filter learns a heading that one landmark cannot show. J is working memory.
-func (b *Belief) Realign(before geometry.Pose, J *ekf.Jacobian) {
+// the filter learns a heading that one landmark cannot show. The same holds for the scale of ranges, whose state is
+// given unless it is 0. J is working memory.
+func (b *Belief) Realign(before geometry.Pose, rangeScale int, J *ekf.Jacobian) {
 	// A correction that turns the pose moves it along an arc, not along the tangent.
 	d := geometry.Difference(b.Pose(), before)
 	arc := geometry.Exp(d[X], d[Y], d[Yaw])
@@ -112,6 +113,9 @@ func (b *Belief) Realign(before geometry.Pose, J *ekf.Jacobian) {
 	b.SetValue(Y, before.Y+arc.Y)
 	J.Clear(2)
 	J.Add(Yaw, -arc.Y, arc.X, 0)
+	if rangeScale != 0 {
+		J.Add(rangeScale, -arc.X/b.Value(rangeScale), -arc.Y/b.Value(rangeScale), 0)
+	}
 	b.Transform(X, J)
 }
 

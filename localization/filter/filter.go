@@ -45,6 +45,8 @@ type workspace struct {
 	unscented *ekf.Unscented // nil for the EKF
 
 	observation sensor.Observation
+	claim       sensor.Claim // of the last sighting that was fused
+	stale       bool         // likewise
 	measurement sensor.Measurement
 	innovation  ekf.Innovation
 	test        Test

@@ -21,8 +21,10 @@ type Monitor interface {
 
 // Trust is what a monitor allows for one reading.
 type Trust struct {
-	Fuse  bool // the reading may correct the pose
-	Vague bool // the pose could not tell a misread id, so the sightings must check each other
+	Fuse bool // the reading may correct the pose
+	// IgnoreYaws says that the yaws of the map are not those of its tags.
+	IgnoreYaws bool
+	Vague      bool // the pose could not tell a misread id, so the sightings must check each other
 }
 
 // Test is an observation held against the belief.

@@ -10,9 +10,12 @@ import (
 // Measure makes an observation the current measurement, with a sighting's biases as noise. It is valid until the next.
 func (f *Filter) Measure(o *sensor.Observation, t *motion.Timing) *sensor.Measurement {
 	m := &f.work.measurement
-	if o.IsFix() {
+	switch {
+	case o.IsTagYaw():
+		f.landmarkSensor(o.Sensor).MeasureYaw(&f.Belief, o, t, &sensor.Claim{}, m)
+	case o.IsFix():
 		f.FixSensor(o.Sensor).Measure(&f.Belief, o, t, m)
-	} else {
+	default:
 		target, _ := f.landmarks.Target(o.Landmark)
 		f.landmarkSensor(o.Sensor).Measure(&f.Belief, o, target, t, &sensor.Claim{}, m)
 	}

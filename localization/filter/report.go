@@ -21,6 +21,7 @@ type Update struct {
 	IsSighting bool
 	Sighting   sensor.Sighting
 	Landmark   int           // index into Map.Landmarks, or -1
+	YawUsed    bool          // the yaw of the tag was fused too
 	Located    bool          // From is valid
 	From       geometry.Pose // mapFromSensor at the sighting's stamp
 }

@@ -62,11 +62,12 @@ func (f *Filter) correctBySightings(e *Correction, monitor Monitor, report Repor
 		case verdict == reading.Used:
 			verdict = reading.Searching
 		}
-		f.report(report, verdict)
 		bearings = bearings || verdict == reading.Used && o.Sighting.HasBearing
 		if used = used || verdict == reading.Used; !e.Withheld {
 			monitor.Note(f, o, timing, verdict)
+			f.work.update.YawUsed = !trust.IgnoreYaws && f.correctByTagYaw(o, timing, verdict, monitor)
 		}
+		f.report(report, verdict)
 	}
 	if e.Withheld {
 		return
@@ -74,7 +75,7 @@ func (f *Filter) correctBySightings(e *Correction, monitor Monitor, report Repor
 	f.landmarks.Updated(f)
 	s.EndScan(sensor.ViewpointOf(&f.Motion))
 	if bearings {
-		b.Realign(before, &f.work.J)
+		b.Realign(before, s.RangeScale(), &f.work.J)
 	}
 	if used {
 		f.Motion.LearnNoise(b)
@@ -91,7 +92,7 @@ func (f *Filter) screen(e *Correction) (linear bool) {
 		sighting := &e.Sightings.List[i]
 		index, verdict := Screen(f.Landmarks(), sighting)
 		if w.matches = append(w.matches, association.Match{Landmark: index, Verdict: verdict}); verdict == reading.Used {
-			f.landmarkSensor(e.Sensor).Declare(b, sighting)
+			f.landmarkSensor(e.Sensor).Declare(b, sighting, &e.Sightings.Mount)
 			bearings, farthest = bearings || sighting.HasBearing, max(farthest, sighting.Range)
 		}
 	}
@@ -121,7 +122,8 @@ func (f *Filter) fuseSighting(o *sensor.Observation, t *motion.Timing, verdict r
 	s.Measure(b, o, target, t, &claim, &w.measurement)
 	f.innovate()
 	verdict = f.judge(o, s.Config().Gate, monitor)
-	f.update(verdict, s.Stale(&claim, &o.Sighting, &w.measurement, f.Time()))
+	w.claim, w.stale = claim, s.Stale(&claim, &o.Sighting, &w.measurement, f.Time())
+	f.update(verdict, w.stale)
 	f.landmarks.Tested(o.Landmark, verdict == reading.Used, (w.innovation.NIS+claim.Absorbed(b))/float64(o.Sighting.Rows()))
 	if verdict == reading.Used {
 		if shared *= shared; o.Sighting.HasRange {

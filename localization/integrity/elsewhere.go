@@ -50,7 +50,7 @@ func (h *hypothesis) evidence(sensor int, leader *hypothesis) (sum float64) {
 				ratio = min(ratio, maxMatchEvidence) * matched
 				ratio = min(ratio, ratio*o.novelty)
 			} else if h.supervisor.anywhere != nil {
-				ratio = h.source(sensor, o.landmark).news(ratio, o.novelty)
+				ratio = h.source(sensor, o.landmark, false).news(ratio, o.novelty)
 			}
 			sum += ratio
 		}
@@ -60,13 +60,15 @@ func (h *hypothesis) evidence(sensor int, leader *hypothesis) (sum float64) {
 
 // matchedShare is the share of the current reading's observations that were fused.
 func (h *hypothesis) matchedShare() float64 {
-	fused := 0.0
+	fused, all := 0.0, 0.0
 	for i := range h.scores {
-		if h.scores[i].fused {
-			fused++
+		if o := &h.scores[i]; !o.isTagYaw() {
+			if all++; o.fused {
+				fused++
+			}
 		}
 	}
-	return fused / float64(len(h.scores))
+	return fused / all
 }
 
 // mayBeElsewhere reports whether readings can show that the robot is somewhere else. That takes a whole map, or fixes.
@@ -140,8 +142,8 @@ func (s *Supervisor) observe(h *hypothesis, o *sensor.Observation, t *motion.Tim
 	}
 	score := &leader.scores[len(h.scores)-1]
 	switch {
-	case score.heading && leader.located: // the search is to check a compass
-	case score.faulty > 0.5 && !s.lost && leader.source(o.Sensor, o.Landmark).suspect():
+	case score.heading && leader.located && !o.IsTagYaw(): // the search is to check a compass
+	case score.faulty > 0.5 && !s.lost && leader.source(o.Sensor, o.Landmark, score.heading).suspect():
 	case h == s.anywhere || !score.fused:
 		seen := s.window.Add(&h.filter, o, t)
 		score.unmapped = score.anonymous && score.inPlace == 0 && seen == persistent

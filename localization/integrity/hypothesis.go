@@ -21,10 +21,11 @@ type hypothesis struct {
 	sources []source
 	explanation
 
-	supervisor *Supervisor
-	scores     []score    // of the current reading, one for each observation
-	prior      prediction // before the current reading
-	tested     bool       // the current observation has its score
+	supervisor  *Supervisor
+	scores      []score    // of the current reading, one for each observation
+	prior       prediction // before the current reading
+	ignoresYaws bool       // in the current reading
+	tested      bool       // the current observation has its score
 }
 
 // prediction is what a hypothesis held before it saw a reading.
@@ -116,7 +117,7 @@ func (h *hypothesis) holdLearning() {
 }
 
 func (h *hypothesis) correct(c *filter.Correction, report filter.Report) {
-	h.scores, h.tested = h.scores[:0], false
+	h.scores, h.tested, h.ignoresYaws = h.scores[:0], false, h.supervisor.sensors[c.Sensor].ignoresYaws
 	h.interval, h.lastReading = c.Stamp.SecondsSince(h.lastReading), c.Stamp
 	if h.confirmed && h.drifted() {
 		h.wary = tailReadings
@@ -183,7 +184,7 @@ func (h *hypothesis) Begin(_ *filter.Filter, linear bool) filter.Trust {
 		h.vagueSince = h.filter.Time()
 	}
 	h.vague = !linear && !h.supervisor.shared.IncompleteMap
-	return filter.Trust{Fuse: h.located && !h.vague, Vague: h.drifted() || h.wary > 0 || h.holdFor > 0}
+	return filter.Trust{Fuse: h.located && !h.vague, IgnoreYaws: h.ignoresYaws, Vague: h.drifted() || h.wary > 0 || h.holdFor > 0}
 }
 
 // Judge implements filter.Monitor.

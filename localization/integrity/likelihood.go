@@ -109,7 +109,7 @@ func (h *hypothesis) scoreTest(f *filter.Filter, t *filter.Test, s *score) readi
 	if !math.IsInf(t.NIS, 1) {
 		s.inPlace = student(&t.W, rows, t.NIS)
 	}
-	faulty := h.source(t.Sensor, t.Landmark).update(h, t, s)
+	faulty := h.source(t.Sensor, t.Landmark, s.heading).update(h, t, s)
 	if !s.steady || s.faulty < 0.5 {
 		s.surprise = min(t.NIS, maxSurprise*float64(rows)) - expectedNIS*float64(rows)
 	}

@@ -34,7 +34,7 @@ const (
 // a two-state Markov chain. That keeps one source from outvoting the others by saying the same thing again and again.
 type source struct {
 	sensor, landmark int  // -1 for a source of fixes
-	heading          bool // it gives headings alone
+	heading          bool // it gives headings alone: a compass, or the yaw of a tag
 	seenAt           geometry.Time
 	// unmatchedAt is when another hypothesis last took a sighting without an id for this landmark, and this one did not.
 	unmatchedAt geometry.Time
@@ -52,13 +52,13 @@ type source struct {
 
 // suspect reports whether a landmark has been seen in the wrong place often enough to be named.
 func (s *source) suspect() bool {
-	return s.landmark >= 0 && s.displaced >= suspectSightings && 3*s.displaced > s.inPlace
+	return s.landmark >= 0 && !s.heading && s.displaced >= suspectSightings && 3*s.displaced > s.inPlace
 }
 
 // source returns the record of a source. A new one may take the place of the least recent that is no suspect.
-func (h *hypothesis) source(sensor, landmark int) *source {
+func (h *hypothesis) source(sensor, landmark int, heading bool) *source {
 	for i := range h.sources {
-		if s := &h.sources[i]; s.landmark == landmark && s.sensor == sensor {
+		if s := &h.sources[i]; s.landmark == landmark && s.sensor == sensor && s.heading == heading {
 			return s
 		}
 	}
@@ -73,7 +73,7 @@ func (h *hypothesis) source(sensor, landmark int) *source {
 			}
 		}
 	}
-	h.sources[spare] = source{sensor: sensor, landmark: landmark, seenAt: math.MinInt64 / 2, unmatchedAt: math.MinInt64 / 2}
+	h.sources[spare] = source{sensor: sensor, landmark: landmark, heading: heading, seenAt: math.MinInt64 / 2, unmatchedAt: math.MinInt64 / 2}
 	return &h.sources[spare]
 }
 
@@ -81,7 +81,7 @@ func (h *hypothesis) source(sensor, landmark int) *source {
 func (s *source) update(h *hypothesis, t *filter.Test, sc *score) bool {
 	now := h.filter.Time()
 	elapsed := now.SecondsSince(s.seenAt)
-	s.seenAt, s.heading, sc.novelty = now, sc.heading, min(elapsed/absence, 1)
+	s.seenAt, sc.novelty = now, min(elapsed/absence, 1)
 	// Without an id, a landmark that had moved would not have matched. In a rough map, any may seem to have.
 	if sc.anonymous || !t.IsFix() && h.supervisor.shared.IncompleteMap {
 		return false
@@ -164,7 +164,7 @@ func (s *source) movedWithOthers(h *hypothesis, t *filter.Test) (density float64
 	}
 	place, _ := h.filter.Landmarks().Place(s.landmark)
 	for i := range h.sources {
-		if other := &h.sources[i]; other != s && other.landmark >= 0 && other.faulty > minParent && h.filter.Time().SecondsSince(other.seenAt) < absence {
+		if other := &h.sources[i]; other != s && other.landmark >= 0 && !other.heading && other.faulty > minParent && h.filter.Time().SecondsSince(other.seenAt) < absence {
 			from, _ := h.filter.Landmarks().Place(other.landmark)
 			moved := source{at: geometry.Pose{X: place.X + other.at.X - from.X, Y: place.Y + other.at.Y - from.Y}}
 			_, nis := moved.compare(&h.filter, t, 0)
@@ -185,7 +185,7 @@ func (s *source) decayRate(h *hypothesis) float64 {
 		return fixFaultDecay * (1 + now.SecondsSince(s.faultySince)/fixFaultTime)
 	}
 	for i := range h.sources {
-		if other := &h.sources[i]; other != s && other.faulty > 0.5 && min(other.faultySince, s.faultySince) > h.correctedAt {
+		if other := &h.sources[i]; other != s && !other.isTagYaw() && other.faulty > 0.5 && min(other.faultySince, s.faultySince) > h.correctedAt {
 			return unvouchedDecay
 		}
 	}

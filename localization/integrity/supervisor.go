@@ -195,6 +195,7 @@ func (s *Supervisor) Correct(c *filter.Correction, report filter.Report) {
 	}
 	s.considerElsewhere()
 	s.conclude()
+	s.reviewTagYaws(c.Sensor)
 }
 
 // SetPose puts the base at a pose, as a hypothesis that readings may overturn.
@@ -236,6 +237,9 @@ func (s *Supervisor) MapChanged() {
 		s.beginDoubt(s.leader())
 	}
 	s.anywhere.sources = s.anywhere.sources[:0]
+	for i := range s.sensors {
+		s.sensors[i].ignoresYaws = false
+	}
 	if s.lost {
 		s.dropHypotheses()
 	}

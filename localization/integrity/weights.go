@@ -27,6 +27,7 @@ type sensorRecord struct {
 	outlierShare  float64 // of its observations
 	unmappedShare float64 // of the things that it sees without ids
 	clockTried    bool    // see explainClock
+	ignoresYaws   bool    // see reviewTagYaws
 	aside         bool    // as last announced
 }
 
@@ -79,7 +80,7 @@ func (s *Supervisor) weighObservation(sensor, i int) {
 		o := &h.scores[i]
 		p := o.density(ifFaulty)
 		if best.anonymous && o.inPlace == 0 && best.inPlace > 0 { // likewise for a thing that the map lacks
-			r, now := h.source(sensor, best.landmark), h.filter.Time()
+			r, now := h.source(sensor, best.landmark, false), h.filter.Time()
 			if elapsed := now.SecondsSince(r.unmatchedAt); elapsed < absence {
 				p += ifFaulty * math.Exp(-landmarkFaultDecay*elapsed)
 			}
@@ -94,7 +95,7 @@ func (r *sensorRecord) learn(scores []score) {
 	const blunders, things = 200, 30 // over which each is averaged
 	for i := range scores {
 		switch o := &scores[i]; {
-		case !o.counts || o.blunder == 1 && !o.anonymous || o.faulty > 0.5:
+		case !o.counts || o.isTagYaw() || o.blunder == 1 && !o.anonymous || o.faulty > 0.5:
 		case o.unmapped:
 			r.unmappedShare += (0.95 - r.unmappedShare) / things
 		case o.anonymous:

@@ -56,7 +56,7 @@ func (m *Model) CrossCheck(b *belief.Belief) {
 		m.equate(b, &first[Forward], &second[Forward], nil)
 	}
 	if compared {
-		b.Realign(before, &m.work.J)
+		b.Realign(before, 0, &m.work.J)
 	}
 }
 

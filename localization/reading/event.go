@@ -13,6 +13,7 @@ const (
 	PoseLost                        // nothing explains the readings, or several poses far apart do
 	SetAside                        // the other sensors contradict this one, and it is no longer used
 	TakenBack                       // it agrees with them again
+	YawsIgnored                     // the tags that this sensor sees contradict the yaws in the map, which are no longer used
 )
 
 // Event is a conclusion that a user should hear of.
@@ -20,7 +21,7 @@ type Event struct {
 	Kind EventKind
 	// Since is when it began, as far as the readings show, and Stamp when it ended or was noticed.
 	Since, Stamp geometry.Time
-	Sensor       int // that was set aside or taken back; otherwise -1
+	Sensor       int // that it is about, or -1
 	// Distance and Turn are its size, in m and rad: how far the pose was corrected, or how far the sensor was from the others.
 	Distance, Turn float64
 }

@@ -16,7 +16,7 @@ func (s *Search) propose() {
 		if o.anonymous() {
 			continue
 		}
-		if single < 0 && (o.Landmark >= 0 || o.Fix.HasPosition) {
+		if single < 0 && (!o.IsFix() || o.Fix.HasPosition) {
 			single = i
 		}
 		if !o.isPoint {

@@ -85,7 +85,12 @@ func (s *Search) Run(f *filter.Filter, w *Window) Result {
 	}
 	named := false
 	s.positionOnly = f.Motion.HeadingIsFree() && !slices.ContainsFunc(w.list, func(o observation) bool { return o.Sighting.HasBearing || o.Fix.HasYaw })
+	useYaws := !w.hasTwoLandmarks() // points need no faith in the map's yaws
 	for i := range s.observations {
+		s.observations[i].ignored = s.observations[i].IsTagYaw() && !useYaws
+		if s.observations[i].ignored {
+			continue
+		}
 		s.total, s.seen = s.total+s.observations[i].weight(), s.seen+s.observations[i].seen
 		named = named || !s.observations[i].anonymous()
 	}
@@ -102,7 +107,7 @@ func (s *Search) Run(f *filter.Filter, w *Window) Result {
 		result.Finding = s.judge(named, needed, &result)
 	}
 	result.Work = s.work
-	result.UsedHeading = slices.ContainsFunc(w.list, func(o observation) bool { return o.IsFix() && !o.Fix.HasPosition })
+	result.UsedHeading = slices.ContainsFunc(w.list, func(o observation) bool { return o.IsFix() && !o.Fix.HasPosition && !o.ignored })
 	return result
 }
 

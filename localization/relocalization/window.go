@@ -11,6 +11,7 @@ import (
 	"landmark_ekf/localization/geometry"
 	"landmark_ekf/localization/internal/num"
 	"landmark_ekf/localization/internal/reuse"
+	"landmark_ekf/localization/kalman"
 	"landmark_ekf/localization/motion"
 	"landmark_ekf/localization/sensor"
 )
@@ -26,10 +27,11 @@ const (
 // observation is a sighting or a fix, with where dead reckoning had the robot.
 type observation struct {
 	sensor.Observation
-	stamp  geometry.Time
-	from   motion.Reckoning
-	timing motion.Timing
-	seen   int // how many observations said the same
+	stamp   geometry.Time
+	from    motion.Reckoning
+	timing  motion.Timing
+	ignored bool // in the current search
+	seen    int  // how many observations said the same
 
 	// A sighting with range and bearing, or a fix of position, ties a point of the reckoned frame to the map.
 	isPoint   bool
@@ -43,12 +45,26 @@ func (o *observation) anonymous() bool { return o.Sighting.IsPoint() && o.Sighti
 // weight is an observation's worth. One sighting alone may be a misread id, and without an id it is probably clutter.
 func (o *observation) weight() float64 {
 	switch {
-	case o.anonymous() && o.seen < 3:
+	case o.ignored, (o.anonymous() || o.IsTagYaw()) && o.seen < 3:
 		return 0
 	case o.Sighting.IsPoint() && o.seen < 2:
 		return 0.6
 	}
 	return 1
+}
+
+// agreesWith holds a tag's yaw against the last that was kept. Some are mirrored, so one that differs only takes a vote
+// from the other (Boyer and Moore's majority vote). One that agrees is averaged with it.
+func (o *observation) agreesWith(f *filter.Filter, kept *observation) bool {
+	const mostVotes = 8
+	change := kalman.WrapAngle(o.Fix.Pose.Yaw - o.from.Pose.Yaw - kept.Fix.Pose.Yaw + kept.from.Pose.Yaw)
+	if m := f.Measure(&o.Observation, &o.timing); num.Square(change) > 9*m.White[0].Variance+m.Unmodelled[0] {
+		kept.seen--
+		return kept.seen == 0
+	}
+	kept.seen = min(kept.seen, mostVotes)
+	o.Fix.Pose.Yaw -= change * float64(kept.seen) / float64(kept.seen+1)
+	return true
 }
 
 // Window holds recent observations that differ from one another, oldest first.
@@ -64,6 +80,20 @@ func NewWindow() Window { return Window{make([]observation, 0, maxObservations)}
 
 // Len returns the number of observations.
 func (w *Window) Len() int { return len(w.list) }
+
+// hasTwoLandmarks reports whether two landmarks with ids have each been seen as a point more than once.
+func (w *Window) hasTwoLandmarks() bool {
+	first := -1
+	for i := range w.list {
+		if o := &w.list[i]; o.Sighting.IsPoint() && !o.anonymous() && o.seen > 1 {
+			if first >= 0 && o.Landmark != first {
+				return true
+			}
+			first = o.Landmark
+		}
+	}
+	return false
+}
 
 // Clear forgets every observation.
 func (w *Window) Clear() { w.list = w.list[:0] }
@@ -87,6 +117,9 @@ func (w *Window) Add(f *filter.Filter, from *sensor.Observation, t *motion.Timin
 		o.isPoint, o.point = true, o.from.Pose.Compose(o.Fix.Arm)
 	}
 	if twin := w.twin(&o); twin >= 0 {
+		if o.IsTagYaw() && !o.agreesWith(f, &w.list[twin]) {
+			return 0
+		}
 		if !o.Sighting.IsPoint() { // it stands for the same stretch of the drive
 			o.from.Travelled = w.list[twin].from.Travelled
 		}

@@ -45,20 +45,20 @@ type biasTable struct {
 }
 
 type landmarkBias struct {
-	taken                    bool
-	landmark                 int
-	rangeState, bearingState int // 0 until first used
-	seen                     Viewpoint
-	lastRange, lastBearing   float64
-	view                     view
+	taken                              bool
+	landmark                           int
+	rangeState, bearingState, yawState int // 0 until first used
+	seen                               Viewpoint
+	lastRange, lastBearing             float64
+	view                               view
 }
 
 // Claim is a sighting's hold on bias states. The zero Claim holds none.
 type Claim struct {
-	held                     bool
-	entry                    int
-	rangeState, bearingState int
-	decayed                  float64 // correlation lengths since the landmark was last seen
+	held                               bool
+	entry                              int
+	rangeState, bearingState, yawState int
+	decayed                            float64 // correlation lengths since the landmark was last seen
 	// repeats is how many sightings of a landmark without states share one bias, beyond the first.
 	repeats float64
 }
@@ -110,6 +110,9 @@ func (s *LandmarkSensor) Claim(b *belief.Belief, o *Observation, now Viewpoint) 
 	}
 	if s.bearingOffset != 0 {
 		decayOrAppend(b, &e.bearingState, claim.decayed)
+	}
+	if e.yawState != 0 {
+		b.Decay(e.yawState, claim.decayed)
 	}
 	claim.held, claim.entry, claim.rangeState, claim.bearingState = true, index, e.rangeState, e.bearingState
 	return claim, false

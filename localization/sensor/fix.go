@@ -27,12 +27,15 @@ type FixConfig struct {
 	NoiseScale      float64      `param:"noise_scale" range:"0.001,1000" live:"true" help:"Random part of a fix's error, over the stated error."`
 	WanderScale     float64      `param:"wander_scale" range:"0.001,1000" live:"true" help:"Lasting part of a fix's error, over the stated error."`
 	CorrelationTime float64      `param:"correlation_time" unit:"s" range:"0.01,10000" live:"true" help:"How long the lasting part lasts."`
+	MountErrorX     belief.Prior `param:"mount_error_x" unit:"m" range:"-10,10" help:"Where no mount is stated for a source of positions: how far ahead of the base's origin it is."`
+	MountErrorY     belief.Prior `param:"mount_error_y" unit:"m" range:"-10,10" help:"Likewise, how far left."`
 	TimeOffset      belief.Prior `param:"time_offset" unit:"s" range:"-2,2" help:"A message's stamp less the instant that it shows."`
 }
 
 // Fix is an absolute position, heading or both. A variance of zero is unknown.
 type Fix struct {
 	HasPosition, HasYaw bool
+	ArmUnstated         bool          // nothing gave Arm
 	Pose                geometry.Pose // of the point at Arm, in the map
 	Arm                 geometry.Pose // in the base frame
 	Covariance          mat3.Matrix
@@ -59,14 +62,21 @@ func (f *Fix) Valid() bool {
 
 // fixModel is the model of a fix: the pose of the point at the arm, plus L·bias.
 type fixModel struct {
-	fix  Fix
-	bias [belief.PoseStates]int // Gauss-Markov states of unit variance, for x, y and yaw
-	L    mat3.Matrix            // a root of the bias's covariance, over the fix's rows
+	fix   Fix
+	bias  [belief.PoseStates]int // Gauss-Markov states of unit variance, for x, y and yaw
+	mount int                    // of the error of the arm in x, with y next; 0 for none
+	L     mat3.Matrix            // a root of the bias's covariance, over the fix's rows
 }
 
 func (m *fixModel) predict(base geometry.Pose, x []float64, byPose *[belief.PoseStates]mat3.Vector, H *ekf.Jacobian) (value mat3.Vector) {
 	sin, cos := math.Sincos(base.Yaw)
-	armX, armY := cos*m.fix.Arm.X-sin*m.fix.Arm.Y, sin*m.fix.Arm.X+cos*m.fix.Arm.Y
+	arm := m.fix.Arm
+	if m.mount != 0 && m.fix.ArmUnstated {
+		arm.X, arm.Y = arm.X+x[m.mount], arm.Y+x[m.mount+1]
+		H.Add(m.mount, cos, sin, 0)
+		H.Add(m.mount+1, -sin, cos, 0)
+	}
+	armX, armY := cos*arm.X-sin*arm.Y, sin*arm.X+cos*arm.Y
 	miss := geometry.Difference(geometry.Pose{X: base.X + armX, Y: base.Y + armY, Yaw: base.Yaw}, m.fix.Pose)
 	columns := mat3.Matrix{{1, 0, 0}, {0, 1, 0}, {-armY, armX, 1}}
 	first, end := m.fix.Rows()

@@ -17,11 +17,11 @@ type FixSensor struct {
 	owner belief.Owner
 	model FixModel
 
-	timeOffset      int
-	bias            [belief.PoseStates]int // 0 until needed
-	white, biasSize noise.Pair             // only the first of each is used
-	claim           statedError
-	biasScale       float64 // the bias's variance over the claim's, as it was learnt at the last fix
+	timeOffset, mount int
+	bias              [belief.PoseStates]int // 0 until needed
+	white, biasSize   noise.Pair             // only the first of each is used
+	claim             statedError
+	biasScale         float64 // the bias's variance over the claim's, as it was learnt at the last fix
 
 	lastAt   geometry.Time
 	lastPose geometry.Pose
@@ -49,6 +49,10 @@ func (s *FixSensor) Declare(b *belief.Belief, fix *Fix) {
 		s.timeOffset = b.AddCalibration(s.owner, &c.TimeOffset)
 		s.white[0] = b.AddNoiseLevel(s.owner, &c.NoiseScale, noise.White)
 		s.biasSize[0] = b.AddNoiseLevel(s.owner, &c.WanderScale, noise.StatedBias)
+	}
+	if c := s.Config(); fix.ArmUnstated && s.mount == 0 {
+		s.mount = b.AddCalibration(s.owner, &c.MountErrorX)
+		b.AddCalibration(s.owner, &c.MountErrorY)
 	}
 	first, end := fix.Rows()
 	for i := first; i < end; i++ {
@@ -119,7 +123,7 @@ func (s *FixSensor) Measure(b *belief.Belief, o *Observation, t *motion.Timing, 
 	if !ok { // only the variances can be trusted
 		root = *mat3.Diagonal(math.Sqrt(lasting[0][0]), math.Sqrt(lasting[1][1]), math.Sqrt(lasting[2][2]))
 	}
-	m.fix = fixModel{fix: o.Fix, bias: s.bias, L: root.Times(math.Sqrt(scale))}
+	m.fix = fixModel{fix: o.Fix, bias: s.bias, mount: s.mount, L: root.Times(math.Sqrt(scale))}
 	m.begin(&m.fix, end-first, t)
 	for i := range end - first {
 		m.White[i] = b.Noise.Sum(s.white, stated[i][i], 0)

@@ -22,7 +22,10 @@ type GNSSConfig struct{ FixConfig }
 
 // DefaultGNSS returns the settings that suit any receiver.
 func DefaultGNSS() *GNSSConfig {
-	return &GNSSConfig{FixConfig{Gate: 0.9999, PositionNoise: 2, NoiseScale: 0.4, WanderScale: 1, CorrelationTime: 60, TimeOffset: belief.Prior{Sigma: 0.1}}}
+	return &GNSSConfig{FixConfig{
+		Gate: 0.9999, PositionNoise: 2, NoiseScale: 0.4, WanderScale: 1, CorrelationTime: 60,
+		MountErrorX: belief.Prior{Sigma: unstatedMountSigma}, MountErrorY: belief.Prior{Sigma: unstatedMountSigma}, TimeOffset: belief.Prior{Sigma: 0.1},
+	}}
 }
 
 // Role implements reading.Model.
@@ -39,5 +42,5 @@ func (*GNSSConfig) Fix(r reading.Reading) (Fix, bool) {
 	}
 	c := &p.Covariance
 	covariance := mat3.Matrix{{c[0][0], c[0][1]}, {c[1][0], c[1][1]}}
-	return Fix{HasPosition: true, Pose: geometry.Pose{X: p.X, Y: p.Y}, Arm: p.Antenna.Pose, Covariance: covariance}, true
+	return Fix{HasPosition: true, Pose: geometry.Pose{X: p.X, Y: p.Y}, Arm: p.Antenna.Pose, ArmUnstated: p.Antenna.Unstated, Covariance: covariance}, true
 }

@@ -16,16 +16,17 @@ type LandmarkSensor struct {
 	config *LandmarkConfig
 
 	landmarkStates
-	ranges, bearings axisNoise
-	statedScale      noise.ID // of the variances that messages state
-	hasStated        bool
+	ranges, bearings, yaws axisNoise
+	statedScale            noise.ID // of the variances that messages state
+	hasStated, hasYaws     bool
 
 	biases  biasTable
 	anchors [maxAnchors]anchor
+	lever   float64 // see steadyHeight
 	lens    lensEvidence
 }
 
-// axisNoise holds the noise levels of range, or of bearing. Each has a fixed part, and one that depends on the range.
+// axisNoise holds the noise levels of range, of bearing or of a tag's yaw. Each has a fixed part, and one that depends on the range.
 type axisNoise struct{ white, bias noise.Pair }
 
 // NewLandmarkSensor returns the model of the sensor with this index.
@@ -39,12 +40,15 @@ func (s *LandmarkSensor) Config() *LandmarkConfig { return s.config }
 // TimeOffset returns the state of the sensor's time offset.
 func (s *LandmarkSensor) TimeOffset() int { return s.timeOffset }
 
+// RangeScale returns the state of the scale of its ranges, or 0.
+func (s *LandmarkSensor) RangeScale() int { return s.rangeScale }
+
 // Declare adds the states and noise levels that a sighting needs, and notes what it shows of the sensor's lens.
-func (s *LandmarkSensor) Declare(b *belief.Belief, sighting *Sighting) {
+func (s *LandmarkSensor) Declare(b *belief.Belief, sighting *Sighting, mount *Mount) {
 	c, owner := s.config, s.owner
 	if s.timeOffset == 0 {
-		s.mountX = b.AddCalibration(owner, &c.MountErrorX)
-		s.mountY = b.AddCalibration(owner, &c.MountErrorY)
+		s.mountX = addMountError(b, owner, &c.MountErrorX, mount.Unstated, defaultMountSigma, unstatedMountSigma)
+		s.mountY = addMountError(b, owner, &c.MountErrorY, mount.Unstated, defaultMountSigma, unstatedMountSigma)
 		s.timeOffset = b.AddCalibration(owner, &c.TimeOffset)
 	}
 	if sighting.HasRange && s.rangeScale == 0 {
@@ -57,7 +61,7 @@ func (s *LandmarkSensor) Declare(b *belief.Belief, sighting *Sighting) {
 		s.ranges.bias = b.AddNoisePair(owner, &c.RangeWander, &c.RangeWanderShare, noise.Bias)
 	}
 	if sighting.HasBearing && s.bearingOffset == 0 {
-		s.bearingOffset = b.AddCalibration(owner, &c.BearingOffset)
+		s.bearingOffset = addMountError(b, owner, &c.BearingOffset, mount.Unstated, defaultBearingSigma, unstatedBearingSigma)
 		s.stretch = b.AddCalibration(owner, &c.BearingStretch)
 		s.curvature = b.AddCalibration(owner, &c.BearingCurvature)
 		s.bearings.white = b.AddNoisePair(owner, &c.BearingNoise, &c.BearingNoiseAcross, noise.White)
@@ -66,6 +70,7 @@ func (s *LandmarkSensor) Declare(b *belief.Belief, sighting *Sighting) {
 	if !s.hasStated && (sighting.RangeVariance > 0 || sighting.BearingVariance > 0) {
 		s.statedScale, s.hasStated = b.AddNoiseLevel(owner, &c.StatedNoiseScale, noise.White), true
 	}
+	s.declareLean(b, sighting)
 	s.ruleOutLens(b, sighting)
 }
 
@@ -88,6 +93,7 @@ func (s *LandmarkSensor) Measure(b *belief.Belief, o *Observation, target Target
 	if model.anchorBias = (scaledBias{}); sighting.HasBearing || o.Range == RangePlanar {
 		model.heightError = 0
 	}
+	model.sighting.Height = s.steadyHeight(sighting.Height)
 	model.near = sighting.IsPoint() && model.h == 0 && sighting.Range < nearRange
 	m.begin(model, sighting.Rows(), t)
 
@@ -139,7 +145,8 @@ func (s *LandmarkSensor) Point(b *belief.Belief, o *Observation, slip int) geome
 	sin, cos = math.Sincos(bearing - x[s.bearingOffset] + o.Mount.Yaw)
 	scale := x[s.rangeScale] * (1 + x[s.depth]*(math.Cos(bearing)-1))
 	r := (o.Sighting.Range - x[s.rangeOffset]) / min(max(scale, 0.3), 3)
-	inBase := geometry.Pose{X: o.Mount.X + x[s.mountX] + r*cos, Y: o.Mount.Y + x[s.mountY] + r*sin}
+	forward, left := s.mountAt(x, &o.Mount.Pose, o.Sighting.Height)
+	inBase := geometry.Pose{X: forward + r*cos, Y: left + r*sin}
 	return geometry.Pose{Yaw: -x[slip]}.Compose(inBase)
 }
 

@@ -45,6 +45,7 @@ type Measurement struct {
 
 	model        model
 	rangeBearing rangeBearing
+	tagYaw       tagYaw
 	fix          fixModel
 }
 

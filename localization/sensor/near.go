@@ -26,6 +26,7 @@ func (m *rangeBearing) predictNear(yaw, dx, dy, armX, armY float64, x []float64,
 	sinYaw, cosYaw := math.Sincos(yaw)
 	H.Add(m.mountX, -byX[0]*cosYaw-byY[0]*sinYaw, -byX[1]*cosYaw-byY[1]*sinYaw, 0)
 	H.Add(m.mountY, byX[0]*sinYaw-byY[0]*cosYaw, byX[1]*sinYaw-byY[1]*cosYaw, 0)
+	m.addLean(H, H.Columns-2)
 	H.Add(m.rangeScale, along, 0, 0)
 	H.Add(m.bearingOffset, -byTurn[0], -byTurn[1], 0)
 	m.target.addColumns(byPose, H)

@@ -26,7 +26,10 @@ type PoseConfig struct {
 // DefaultPose returns the settings that suit any source of poses.
 func DefaultPose() *PoseConfig {
 	return &PoseConfig{
-		FixConfig{Gate: 0.9999, PositionNoise: 0.03, NoiseScale: 0.8, WanderScale: 0.7, CorrelationTime: 5, TimeOffset: belief.Prior{Sigma: 0.05}},
+		FixConfig{
+			Gate: 0.9999, PositionNoise: 0.03, NoiseScale: 0.8, WanderScale: 0.7, CorrelationTime: 5,
+			MountErrorX: belief.Prior{Sigma: unstatedMountSigma}, MountErrorY: belief.Prior{Sigma: unstatedMountSigma}, TimeOffset: belief.Prior{Sigma: 0.05},
+		},
 		0.015,
 	}
 }

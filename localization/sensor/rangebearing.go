@@ -27,7 +27,7 @@ type Target struct {
 
 // landmarkStates are the calibration states of a landmark sensor. Each is 0 until a sighting needs it.
 type landmarkStates struct {
-	mountX, mountY, timeOffset                                        int
+	mountX, mountY, leanX, leanY, timeOffset                          int
 	rangeScale, rangeOffset, depth, growth, tilt, height, heightError int
 	bearingOffset, stretch, curvature                                 int
 }
@@ -59,7 +59,7 @@ type rangeBearing struct {
 
 func (m *rangeBearing) predict(base geometry.Pose, x []float64, byPose *[belief.PoseStates]mat3.Vector, H *ekf.Jacobian) (value mat3.Vector) {
 	sin, cos := math.Sincos(base.Yaw)
-	mountX, mountY := m.mount.X+x[m.mountX], m.mount.Y+x[m.mountY]
+	mountX, mountY := m.mountAt(x, &m.mount, m.sighting.Height)
 	armX, armY := cos*mountX-sin*mountY, sin*mountX+cos*mountY
 	dx, dy := m.target.X-base.X-armX, m.target.Y-base.Y-armY
 	if m.target.State != 0 {
@@ -75,7 +75,8 @@ func (m *rangeBearing) predict(base geometry.Pose, x []float64, byPose *[belief.
 	}
 	sinB, cosB := math.Sincos(b)
 
-	byMount := H.Column[H.Columns:]
+	mountColumn := H.Columns
+	byMount := H.Column[mountColumn:]
 	H.Add(m.mountX, 0, 0, 0)
 	H.Add(m.mountY, 0, 0, 0)
 	var byR, byB mat3.Vector // the derivatives of each row by r and by b
@@ -97,6 +98,7 @@ func (m *rangeBearing) predict(base geometry.Pose, x []float64, byPose *[belief.
 		byPose[belief.X][row], byPose[belief.Y][row], byPose[belief.Yaw][row] = -byX, -byY, byX*armY-byY*armX-byB[row]
 		byMount[0][row], byMount[1][row] = -byX*cos-byY*sin, byX*sin-byY*cos
 	}
+	m.addLean(H, mountColumn)
 	m.target.addColumns(byPose, H)
 	return value
 }

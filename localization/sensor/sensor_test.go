@@ -41,8 +41,8 @@ func TestSightingJacobians(t *testing.T) {
 				b, timing := moving()
 				s := NewLandmarkSensor(0, DefaultLandmarks())
 				o := Observation{Mount: Mount{Pose: geometry.Pose{X: 0.3, Y: -0.1, Yaw: 0.2}}, Range: kind}
-				o.Sighting = Sighting{HasRange: parts != 1, HasBearing: parts != 2, Range: 4, Bearing: kalman.WrapAngle(towards - 0.2)}
-				s.Declare(b, &o.Sighting)
+				o.Sighting = Sighting{HasRange: parts != 1, HasBearing: parts != 2, Range: 4, Bearing: kalman.WrapAngle(towards - 0.2), Height: float64(options % 2)}
+				s.Declare(b, &o.Sighting, &o.Mount)
 				target := Target{X: 4 * math.Cos(yaw+towards), Y: 4 * math.Sin(yaw+towards), Z: 0.8}
 				if surveyed {
 					target.State = b.Append(target.X, 1)
@@ -68,8 +68,8 @@ func TestTheJacobianOfACodeUnderTheCamera(t *testing.T) {
 			b, timing := moving()
 			s := NewLandmarkSensor(0, DefaultLandmarks())
 			o := Observation{Mount: Mount{Pose: geometry.Pose{X: 0.3, Y: -0.1, Yaw: 0.2}}}
-			o.Sighting = Sighting{HasRange: true, HasBearing: true, Range: distance, Bearing: 1}
-			s.Declare(b, &o.Sighting)
+			o.Sighting = Sighting{HasRange: true, HasBearing: true, Range: distance, Bearing: 1, Height: 10 * distance}
+			s.Declare(b, &o.Sighting, &o.Mount)
 			claim, _ := s.Claim(b, &o, Viewpoint{})
 			under := geometry.Pose{Yaw: yaw}.Compose(o.Mount.Pose)
 			var m Measurement
@@ -80,9 +80,25 @@ func TestTheJacobianOfACodeUnderTheCamera(t *testing.T) {
 	}
 }
 
+func TestTheJacobianOfATagsYaw(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, yaw := range ekftest.AwkwardYaws {
+		b, timing := moving()
+		s := NewLandmarkSensor(0, DefaultLandmarks())
+		o := Observation{Sighting: Sighting{HasRange: true, HasBearing: true, Range: 2, Attitude: Upright, Yaw: 3}}
+		s.Declare(b, &o.Sighting, &o.Mount)
+		s.DeclareYaw(b)
+		claim, _ := s.Claim(b, &o, Viewpoint{})
+		var m Measurement
+		o, timing.Offset = YawOf(&o, yaw+3.1), s.TimeOffset()
+		s.MeasureYaw(b, &o, timing, &claim, &m)
+		ekftest.CheckJacobian(t, &m, m.H.Rows, disturbed(random, b, yaw))
+	}
+}
+
 func TestFixJacobians(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for _, fix := range []Fix{{HasPosition: true, HasYaw: true}, {HasPosition: true}, {HasYaw: true}} {
+	for _, fix := range []Fix{{HasPosition: true, HasYaw: true}, {HasPosition: true}, {HasPosition: true, ArmUnstated: true}, {HasYaw: true}} {
 		for _, yaw := range ekftest.AwkwardYaws {
 			b, timing := moving()
 			s := NewFixSensor(0, DefaultPose())
@@ -103,7 +119,7 @@ func TestAnAllRoundSensorKeepsTheSigmasThatWereSet(t *testing.T) {
 	b, _ := moving()
 	s := NewLandmarkSensor(0, config)
 	for bearing := -3.0; bearing < 3; bearing++ {
-		s.Declare(b, &Sighting{HasRange: true, HasBearing: true, Range: 2, Bearing: bearing})
+		s.Declare(b, &Sighting{HasRange: true, HasBearing: true, Range: 2, Bearing: bearing}, &Mount{})
 	}
 	want := map[string]float64{"bearing_offset": 0.3, "range_tilt": 0.1, "depth_share": 0, "bearing_stretch": lensless}
 	for _, l := range b.Learnt() {

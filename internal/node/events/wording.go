@@ -14,6 +14,7 @@ func Name(kind localization.EventKind) string {
 	return [...]string{
 		localization.Slipped: "slipped", localization.Moved: "moved", localization.FoundElsewhere: "found elsewhere",
 		localization.PoseLost: "lost", localization.SetAside: "set aside", localization.TakenBack: "taken back",
+		localization.YawsIgnored: "yaws ignored",
 	}[kind]
 }
 
@@ -32,6 +33,8 @@ func Describe(e localization.Event, sensors []string, origin localization.Time) 
 		return fmt.Sprintf("sensor %s was set aside: the other sensors contradicted it by %s %s", sensors[e.Sensor], size, when)
 	case localization.TakenBack:
 		return fmt.Sprintf("sensor %s was taken back at %s: it agrees with the other sensors again", sensors[e.Sensor], instant(e.Stamp, origin))
+	case localization.YawsIgnored:
+		return fmt.Sprintf("the map's yaw column is not used from %s on: the tags that sensor %s sees face other ways", instant(e.Stamp, origin), sensors[e.Sensor])
 	}
 	if e.Distance > 0 {
 		return fmt.Sprintf("the pose was lost: no one pose explained the readings %s, and it may be off by %s", when, size)

@@ -51,7 +51,7 @@ func (p *Probation) Observe(u *localization.Update, role adapter.Role) {
 		return
 	case !isUsed:
 		return
-	case !u.IsSighting, u.Rows == len(u.Innovation), p.hasFirst && u.Landmark != p.first:
+	case !u.IsSighting, u.YawUsed, p.hasFirst && u.Landmark != p.first:
 		p.needsTwo = false
 	default:
 		p.hasFirst, p.first = true, u.Landmark
