@@ -344,6 +344,18 @@ ekf_node:
         # For ranges alone: the size of the steady error that each landmark has of its own, such as a radio's antenna delay. (m; 0 to 100)
         anchor_bias: 0.06
 
+        # Random error of the yaw of a tag on a wall. On the floor or the ceiling it is 0.3 of that, as are the next three. (rad; 0.000001 to 1; live)
+        tag_yaw_noise: 0.03
+
+        # Random error of a tag's yaw, for each metre of distance. (rad/m; 0.000001 to 1; live)
+        tag_yaw_noise_growth: 0.02
+
+        # Error of a tag's yaw that lasts while the view stays the same. (rad; 0.000001 to 1; live)
+        tag_yaw_wander: 0.015
+
+        # Error of a tag's yaw that lasts, for each metre of distance. (rad/m; 0.000001 to 1; live)
+        tag_yaw_wander_growth: 0.005
+
         # Reported range over true range. (0.1 to 10)
         range_scale: 1.0
         range_scale_sigma: 0.05
@@ -372,7 +384,7 @@ ekf_node:
         height_error: 0.0
         height_error_sigma: 0.5
 
-        # Reported bearing less true bearing, straight ahead. (rad; -3.2 to 3.2)
+        # Reported bearing less true bearing, straight ahead. Left at its default, its sigma is 0.15 where no mount is stated. (rad; -3.2 to 3.2)
         bearing_offset: 0.0
         bearing_offset_sigma: 0.06
 
@@ -384,13 +396,21 @@ ekf_node:
         bearing_curvature: 0.0
         bearing_curvature_sigma: 0.08
 
-        # How far ahead of its stated mount the sensor is. (m; -10 to 10)
+        # How far ahead of its stated mount the sensor is. Left at its default, its sigma is 0.3 where no mount is stated. (m; -10 to 10)
         mount_error_x: 0.0
         mount_error_x_sigma: 0.015
 
-        # How far left of its stated mount the sensor is. (m; -10 to 10)
+        # How far left of its stated mount the sensor is. Likewise. (m; -10 to 10)
         mount_error_y: 0.0
         mount_error_y_sigma: 0.015
+
+        # How far the top of the sensor leans forward of its stated mount. It matters for landmarks well above or below. (rad; -0.5 to 0.5)
+        mount_lean_x: 0.0
+        mount_lean_x_sigma: 0.025
+
+        # How far it leans left. (rad; -0.5 to 0.5)
+        mount_lean_y: 0.0
+        mount_lean_y_sigma: 0.025
 
         # A message's stamp less the instant that it shows. (s; -2 to 2)
         time_offset: 0.0
@@ -435,6 +455,14 @@ ekf_node:
 
         # How long the lasting part lasts. (s; 0.01 to 10000; live)
         correlation_time: 5.0
+
+        # Where no mount is stated for a source of positions: how far ahead of the base's origin it is. (m; -10 to 10)
+        mount_error_x: 0.0
+        mount_error_x_sigma: 0.3
+
+        # Likewise, how far left. (m; -10 to 10)
+        mount_error_y: 0.0
+        mount_error_y_sigma: 0.3
 
         # A message's stamp less the instant that it shows. (s; -2 to 2)
         time_offset: 0.0
@@ -488,6 +516,14 @@ ekf_node:
 
         # How long the lasting part lasts. (s; 0.01 to 10000; live)
         correlation_time: 60.0
+
+        # Where no mount is stated for a source of positions: how far ahead of the base's origin it is. (m; -10 to 10)
+        mount_error_x: 0.0
+        mount_error_x_sigma: 0.3
+
+        # Likewise, how far left. (m; -10 to 10)
+        mount_error_y: 0.0
+        mount_error_y_sigma: 0.3
 
         # A message's stamp less the instant that it shows. (s; -2 to 2)
         time_offset: 0.0

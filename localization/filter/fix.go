@@ -24,7 +24,7 @@ func (f *Filter) correctByFix(e *Correction, monitor Monitor, report Report) {
 		f.Measure(o, timing)
 		f.innovate()
 		verdict = f.judge(o, s.Config().Gate, monitor)
-		f.update(verdict, false)
+		f.update(verdict, false, s.ByMotion())
 	}
 	f.report(report, verdict)
 	monitor.Note(f, o, timing, verdict)

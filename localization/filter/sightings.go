@@ -123,7 +123,7 @@ func (f *Filter) fuseSighting(o *sensor.Observation, t *motion.Timing, verdict r
 	f.innovate()
 	verdict = f.judge(o, s.Config().Gate, monitor)
 	w.claim, w.stale = claim, s.Stale(&claim, &o.Sighting, &w.measurement, f.Time())
-	f.update(verdict, w.stale)
+	f.update(verdict, w.stale, s.ByMotion())
 	f.landmarks.Tested(o.Landmark, verdict == reading.Used, (w.innovation.NIS+claim.Absorbed(b))/float64(o.Sighting.Rows()))
 	if verdict == reading.Used {
 		if shared *= shared; o.Sighting.HasRange {

@@ -33,7 +33,7 @@ func (f *Filter) correctByTagYaw(point *sensor.Observation, t *motion.Timing, ve
 			f.innovate()
 		}
 		verdict = f.judge(o, s.Config().Gate, monitor)
-		if f.update(verdict, w.stale); verdict == reading.Used {
+		if f.update(verdict, w.stale, s.ByMotion()); verdict == reading.Used {
 			w.claim.LearnYawBias(b, &w.measurement)
 		}
 	case reading.Repeated:

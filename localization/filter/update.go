@@ -42,7 +42,8 @@ func (f *Filter) innovate() {
 }
 
 // update fuses the current measurement, if its verdict is Used. One that is stale corrects no calibration.
-func (f *Filter) update(verdict reading.Verdict, stale bool) {
+// ByMotion are the states that only the robot's motion reveals, so that a mere guess of it must not teach them.
+func (f *Filter) update(verdict reading.Verdict, stale bool, byMotion []int) {
 	b, H, in := &f.Belief, &f.work.measurement.H, &f.work.innovation
 	if (verdict == reading.Used || verdict == reading.Outlier) && in.NIS < blunder*float64(H.Rows) {
 		f.learnWhiteNoise()
@@ -54,8 +55,12 @@ func (f *Filter) update(verdict reading.Verdict, stale bool) {
 		in.Weigh(math.Pow(excess, -huberPower))
 	}
 	var consider []int
-	if (stale || f.calibrationHeld || !b.Calibrates()) && b.MayConsider() {
+	switch {
+	case !b.MayConsider():
+	case stale || f.calibrationHeld || !b.Calibrates():
 		consider = b.CalibrationStates()
+	case !f.Motion.Measured():
+		consider = byMotion
 	}
 	b.Update(H, in, consider)
 	b.WrapYaw()

@@ -129,6 +129,9 @@ func (m *Model) StepLength() time.Duration {
 	return ShortStep
 }
 
+// Measured reports whether sensors gave every axis of the last step.
+func (m *Model) Measured() bool { return m.lastBlend.usable }
+
 // Unaided reports whether no sensor has ever measured the robot's speed, so that the constant-velocity model is all there is.
 func (m *Model) Unaided() bool { return !m.fallback.measured[Forward] }
 

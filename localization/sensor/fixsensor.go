@@ -17,6 +17,7 @@ type FixSensor struct {
 	owner belief.Owner
 	model FixModel
 
+	motionStates
 	timeOffset, mount int
 	bias              [belief.PoseStates]int // 0 until needed
 	white, biasSize   noise.Pair             // only the first of each is used
@@ -46,13 +47,13 @@ func (s *FixSensor) LastAt() geometry.Time { return s.lastAt }
 // Declare adds the states and noise levels that a fix needs.
 func (s *FixSensor) Declare(b *belief.Belief, fix *Fix) {
 	if c := s.Config(); s.timeOffset == 0 {
-		s.timeOffset = b.AddCalibration(s.owner, &c.TimeOffset)
+		s.timeOffset = s.note(b.AddCalibration(s.owner, &c.TimeOffset))
 		s.white[0] = b.AddNoiseLevel(s.owner, &c.NoiseScale, noise.White)
 		s.biasSize[0] = b.AddNoiseLevel(s.owner, &c.WanderScale, noise.StatedBias)
 	}
 	if c := s.Config(); fix.ArmUnstated && s.mount == 0 {
-		s.mount = b.AddCalibration(s.owner, &c.MountErrorX)
-		b.AddCalibration(s.owner, &c.MountErrorY)
+		s.mount = s.note(b.AddCalibration(s.owner, &c.MountErrorX))
+		s.note(b.AddCalibration(s.owner, &c.MountErrorY))
 	}
 	first, end := fix.Rows()
 	for i := first; i < end; i++ {

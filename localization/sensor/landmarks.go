@@ -16,6 +16,7 @@ type LandmarkSensor struct {
 	config *LandmarkConfig
 
 	landmarkStates
+	motionStates
 	ranges, bearings, yaws axisNoise
 	statedScale            noise.ID // of the variances that messages state
 	hasStated, hasYaws     bool
@@ -47,9 +48,9 @@ func (s *LandmarkSensor) RangeScale() int { return s.rangeScale }
 func (s *LandmarkSensor) Declare(b *belief.Belief, sighting *Sighting, mount *Mount) {
 	c, owner := s.config, s.owner
 	if s.timeOffset == 0 {
-		s.mountX = addMountError(b, owner, &c.MountErrorX, mount.Unstated, defaultMountSigma, unstatedMountSigma)
-		s.mountY = addMountError(b, owner, &c.MountErrorY, mount.Unstated, defaultMountSigma, unstatedMountSigma)
-		s.timeOffset = b.AddCalibration(owner, &c.TimeOffset)
+		s.mountX = s.addMountError(b, &c.MountErrorX, mount, defaultMountSigma, unstatedMountSigma)
+		s.mountY = s.addMountError(b, &c.MountErrorY, mount, defaultMountSigma, unstatedMountSigma)
+		s.timeOffset = s.note(b.AddCalibration(owner, &c.TimeOffset))
 	}
 	if sighting.HasRange && s.rangeScale == 0 {
 		s.rangeScale = b.AddCalibration(owner, &c.RangeScale)
@@ -61,7 +62,7 @@ func (s *LandmarkSensor) Declare(b *belief.Belief, sighting *Sighting, mount *Mo
 		s.ranges.bias = b.AddNoisePair(owner, &c.RangeWander, &c.RangeWanderShare, noise.Bias)
 	}
 	if sighting.HasBearing && s.bearingOffset == 0 {
-		s.bearingOffset = addMountError(b, owner, &c.BearingOffset, mount.Unstated, defaultBearingSigma, unstatedBearingSigma)
+		s.bearingOffset = s.addMountError(b, &c.BearingOffset, mount, defaultBearingSigma, unstatedBearingSigma)
 		s.stretch = b.AddCalibration(owner, &c.BearingStretch)
 		s.curvature = b.AddCalibration(owner, &c.BearingCurvature)
 		s.bearings.white = b.AddNoisePair(owner, &c.BearingNoise, &c.BearingNoiseAcross, noise.White)

@@ -16,11 +16,25 @@ const (
 	minLever = 0.5
 )
 
+// motionStates lists, in ascending order, the calibration states of a sensor that only the robot's motion reveals.
+type motionStates struct {
+	list  [4]int
+	count int
+}
+
+// ByMotion returns those states. The caller must not change the list.
+func (m *motionStates) ByMotion() []int { return m.list[:m.count] }
+
+func (m *motionStates) note(state int) int {
+	m.list[m.count], m.count = state, m.count+1
+	return state
+}
+
 // addMountError declares an error of the mount. Where that is unstated, a sigma that the user has left alone widens.
-func addMountError(b *belief.Belief, owner belief.Owner, prior *belief.Prior, unstated bool, usual, wide float64) int {
-	state := b.AddCalibration(owner, prior)
-	if unstated && prior.Sigma == usual {
-		b.Widen(state, wide)
+func (s *LandmarkSensor) addMountError(b *belief.Belief, prior *belief.Prior, mount *Mount, usual, wide float64) int {
+	state := b.AddCalibration(s.owner, prior)
+	if mount.Unstated && prior.Sigma == usual {
+		b.Widen(s.note(state), wide)
 	}
 	return state
 }
