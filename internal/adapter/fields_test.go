@@ -26,14 +26,12 @@ func TestAListOfAnUnknownType(t *testing.T) {
 		expect(message, planar(localization.Mount{}, seen("", 3, -math.Pi/2), seen("", 1, 0)))
 }
 
-var unstated = localization.Mount{Unstated: true}
-
 // ranges are from a type that names no frame.
 func ranges(list ...localization.Sighting) *localization.Sightings {
 	for i := range list {
 		list[i].HasRange = true
 	}
-	return &localization.Sightings{Mount: unstated, Range: localization.RangeSlant, List: list}
+	return &localization.Sightings{Range: localization.RangeSlant, List: list}
 }
 
 func TestParallelListsWithAStampInSeconds(t *testing.T) {

@@ -28,12 +28,14 @@ type placed struct {
 	origin origin
 }
 
-// isGuess reports whether nothing gave the mount of a frame. The usual names of the robot's body (REP 105) say where it is.
+// isGuess reports whether nothing gave the mount of a frame. A reading that names no part of the robot, by the usual
+// names of REP 105, is of the base.
 func (p *placed) isGuess(frame string) bool {
-	if p == &onBase {
-		return frame == ""
+	switch path.Base(frame) {
+	case "base_link", "base_footprint", "odom", "map", "world":
+		return false
 	}
-	return p.origin == byAssumption && path.Base(frame) != "base_link" && path.Base(frame) != "base_footprint"
+	return p.origin == byAssumption
 }
 
 // mounts is what an adapter remembers of where its sensor sits.

@@ -13,7 +13,7 @@ const rangeBearing = "mrpt_msgs/ObservationRangeBearing"
 
 var sighted = header("laser").with(values{"sensed_data[0].id": 7, "sensed_data[0].range": 2, "sensed_data[0].yaw": 0.5})
 
-var sightedFromNowhere = &localization.Sightings{Mount: unstated, List: []localization.Sighting{seen("7", 2, 0.5)}}
+var sightedFromNowhere = &localization.Sightings{Mount: localization.Mount{Unstated: true}, List: []localization.Sighting{seen("7", 2, 0.5)}}
 
 func sightedFrom(x, z, yaw float64) *localization.Sightings {
 	return &localization.Sightings{
@@ -79,7 +79,7 @@ func TestFramesFixedToTheWorld(t *testing.T) {
 		t.Fatal(err)
 	}
 	r := newRig(t, env, adapter.Landmarks, rangeBearing)
-	r.expect(sighted.with(header("odom")), sightedFromNowhere)
+	r.expect(sighted.with(header("odom")), sightedFrom(0, 0, 0))
 	r.heard("not on the robot")
 
 	r = newRig(t, env, adapter.Landmarks, "geometry_msgs/PoseArray")

@@ -48,7 +48,7 @@ func (l *landmarks) setView(g *group, frame string) (err error) {
 		*last = lastView{positions, *place, l.viewFrom(place, positions, stamp)}
 	}
 	*v = l.lastView.view
-	v.mount.Unstated = place.isGuess(frame)
+	v.mount.Unstated, v.mount.Relevelled = place.isGuess(frame), l.env.ground.inclinometer.relevelled
 	return nil
 }
 

@@ -70,13 +70,21 @@ func TestSlopesAreLevelledAndLevelFloorsLeftAlone(t *testing.T) {
 		{"slope: 0.14", "gyro_bias: 0.005, acceleration_bias: 0.2", 0.05},
 		{"slope: 0.14, hills: 15", "gyro_bias: 0.005", 0.05},
 	} {
-		for name, sensor := range map[string]string{"antenna": mast, "ceiling": ceiling} {
+		for name, sensor := range map[string]string{"antenna": mast, "ceiling": ceiling, "true camera": ceiling} {
+			// By default the camera's own tilt is learnt too, which costs something on a slope.
+			within, told := c.within, []string(nil)
+			switch name {
+			case "true camera":
+				told = []string{"sensors.landmarks.mount_lean_x_sigma:=0", "sensors.landmarks.mount_lean_y_sigma:=0"}
+			case "ceiling":
+				within = max(within, 0.04)
+			}
 			t.Run(fmt.Sprint(name, " ", c.ground, " ", c.imu), func(t *testing.T) {
 				t.Parallel()
-				got, playback := score(t, fmt.Sprintf("%s%sground: {%s}\nimu: {%s}", lap, sensor, c.ground, c.imu), 25)
+				got, playback := score(t, fmt.Sprintf("%s%sground: {%s}\nimu: {%s}", lap, sensor, c.ground, c.imu), 25, told...)
 				seen := playback.Node.Stats()[1].Seen
 				t.Logf("%.3f m, claims %.3f m, in95 %.2f; slope %.3f, askew %.3f", got.Position, got.Spread, got.In95, seen.Slope, seen.Askew)
-				if got.Position > c.within || got.Position > 2*got.Spread || got.Coverage == 0 {
+				if got.Position > within || got.Position > 2*got.Spread || got.Coverage == 0 {
 					t.Error("the pose or its covariance is off")
 				}
 				if c.ground == "" && seen.Askew < 0.04 && seen.Slope > 0 {

@@ -87,7 +87,7 @@ func TestAnOrientationThatNobodyFilledIn(t *testing.T) {
 }
 
 func TestOnlyAnAssumedMountIsUnstated(t *testing.T) {
-	for frame, want := range map[string]bool{"camera_link": true, "": true, "laser": false, "base": false, "robot1/base_link": false} {
+	for frame, want := range map[string]bool{"camera_link": true, "": false, "laser": false, "base": false, "robot1/base_link": false} {
 		r := newRig(t, newEnvironment(), adapter.Landmarks, rangeBearing)
 		r.fix("laser", tf.Identity)
 		r.AssumeOnBase()

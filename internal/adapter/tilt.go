@@ -38,6 +38,7 @@ type inclinometer struct {
 	variance   float64    // rad², on each axis
 	sloped     bool
 	levelSince localization.Time
+	relevelled float64 // rad²: see localization.Mount
 }
 
 // inertial is one message of an IMU, in the base's axes.
@@ -99,7 +100,9 @@ func (c *inclinometer) closePeriod(stamp localization.Time, in *inertial, path *
 		c.own, c.variance = c.gravity.tilt, c.gravity.tiltVariance
 	}
 	if c.offset.move(moved); path.hasOdometry(stamp) && lean < 3*tiltNoise*tiltNoise {
+		before := c.applied()
 		c.offset.add(measured, variance)
+		c.relevelled += squared(c.applied() - before)
 	}
 	// The estimate and the bare measurement err in different ways, so the one that is nearer to level is judged.
 	if squared(c.own-c.offset.value) < squared(measured-c.offset.value) {
@@ -123,12 +126,20 @@ func (c *inclinometer) judge(stamp localization.Time, tilt complex128, variance 
 	}
 }
 
+// applied is the tilt by which readings are levelled.
+func (c *inclinometer) applied() complex128 {
+	if !c.sloped {
+		return 0
+	}
+	return c.own - c.offset.value
+}
+
 // tilt returns the rotation from the base to the level frame that has its heading.
 func (c *inclinometer) tilt() tf.Rotation {
 	if !c.sloped {
 		return tf.NoRotation
 	}
-	up := c.own - c.offset.value
+	up := c.applied()
 	up = scaled(up, min(1, maxLean/cmplx.Abs(up)))
 	return tf.FromRPY(math.Atan2(imag(up), math.Sqrt(1-squared(up))), -math.Asin(real(up)), 0)
 }

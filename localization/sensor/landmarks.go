@@ -21,10 +21,11 @@ type LandmarkSensor struct {
 	statedScale            noise.ID // of the variances that messages state
 	hasStated, hasYaws     bool
 
-	biases  biasTable
-	anchors [maxAnchors]anchor
-	lever   float64 // see steadyHeight
-	lens    lensEvidence
+	biases     biasTable
+	anchors    [maxAnchors]anchor
+	relevelled float64 // as of the last sighting
+	lever      float64 // see steadyHeight
+	lens       lensEvidence
 }
 
 // axisNoise holds the noise levels of range, of bearing or of a tag's yaw. Each has a fixed part, and one that depends on the range.
@@ -71,7 +72,7 @@ func (s *LandmarkSensor) Declare(b *belief.Belief, sighting *Sighting, mount *Mo
 	if !s.hasStated && (sighting.RangeVariance > 0 || sighting.BearingVariance > 0) {
 		s.statedScale, s.hasStated = b.AddNoiseLevel(owner, &c.StatedNoiseScale, noise.White), true
 	}
-	s.declareLean(b, sighting)
+	s.declareLean(b, sighting, mount)
 	s.ruleOutLens(b, sighting)
 }
 

@@ -40,8 +40,13 @@ func (s *LandmarkSensor) addMountError(b *belief.Belief, prior *belief.Prior, mo
 }
 
 // declareLean adds the states for a sensor's tilt, once it sees a landmark well above or below it.
-func (s *LandmarkSensor) declareLean(b *belief.Belief, sighting *Sighting) {
-	s.lever = s.steadyHeight(sighting.Height)
+// They have taken up any steady error of the levelling, so a step in that is a step in them.
+func (s *LandmarkSensor) declareLean(b *belief.Belief, sighting *Sighting, mount *Mount) {
+	if step := mount.Relevelled - s.relevelled; step > 0 && s.leanX != 0 && b.Prior(s.leanX).Sigma > 0 {
+		b.AddCovariance(s.leanX, s.leanX, step)
+		b.AddCovariance(s.leanY, s.leanY, step)
+	}
+	s.lever, s.relevelled = s.steadyHeight(sighting.Height), mount.Relevelled
 	if s.leanX == 0 && math.Abs(sighting.Height) > minLever {
 		s.leanX, s.leanY = b.AddCalibration(s.owner, &s.config.MountLeanX), b.AddCalibration(s.owner, &s.config.MountLeanY)
 	}

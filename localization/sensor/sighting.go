@@ -15,6 +15,9 @@ type Mount struct {
 	Z float64 // m above the map plane
 	// Unstated marks a mount that nothing gave, so that its place and its yaw are only a guess.
 	Unstated bool
+	// Relevelled is the running sum of the squared steps, in rad², by which the levelling of the readings has changed
+	// while the ground has not, as when a slope turns out to be a tilt of the IMU.
+	Relevelled float64
 }
 
 // RangeKind says whether a range includes the landmark's height above the sensor.
@@ -66,7 +69,7 @@ func (r *Sightings) Clone() reading.Reading {
 
 // Valid reports whether the reading is within its limits. Each sighting has its own Valid.
 func (r *Sightings) Valid() bool {
-	return len(r.List) <= MaxSightings && num.Within(reading.MaxRange, r.Mount.X, r.Mount.Y, r.Mount.Yaw, r.Mount.Z)
+	return len(r.List) <= MaxSightings && num.Within(reading.MaxRange, r.Mount.X, r.Mount.Y, r.Mount.Yaw, r.Mount.Z, r.Mount.Relevelled)
 }
 
 // Valid reports whether the sighting has a range or a bearing, and only numbers that a sensor can report.
