@@ -199,7 +199,7 @@ func (r *reckoner) addScan(m *reading.Measurement, sightings *sensor.Sightings) 
 	model, first := &r.landmarkSensors[m.Sensor], len(r.sightings)
 	for i := range sightings.List {
 		if g := &sightings.List[i]; g.Valid() && (g.ID != "" || g.IsPoint()) && !r.repeats(g) {
-			model.Declare(&r.belief, g)
+			model.Declare(&r.belief, g, &sightings.Mount)
 			r.sightings = append(r.sightings, sighting{Sighting: g, scan: int32(len(r.scans)), place: none, view: none})
 		}
 	}
