@@ -33,6 +33,7 @@ const maxAltitude = 20_000
 // newGNSS shares the first datum that is given, or else found, with the receivers that have none.
 func newGNSS(a *Adapter, _ string) converter {
 	g := &gnss{Adapter: a, datum: &a.env.datum}
+	a.env.ground.inclinometer.outdoors = true
 	if own, stated := a.config.givenDatum(); stated {
 		a.env.ShareDatum(&a.config)
 		if g.altitude = own.origin.Altitude; own.plane != g.datum.plane || own.yaw != g.datum.yaw {

@@ -1,6 +1,7 @@
 package adapter
 
 import (
+	"cmp"
 	"math"
 	"time"
 
@@ -21,6 +22,8 @@ const ErrScanAngles Refusal = "its angles make no sense"
 type scanner struct {
 	message msgs.LaserScan
 	finder  laser.Finder
+	body    laser.Body
+	last    localization.Time // the stamp of the scan before
 	choice  scanChoice
 }
 
@@ -61,7 +64,9 @@ func (l *landmarks) convertScan(emit Emit) error {
 		return ErrScanAngles
 	}
 	l.detections = l.detections[:0]
-	for _, t := range l.findTargets() {
+	moved := l.env.trajectory.between(cmp.Or(s.last, g.stamp), g.stamp)
+	s.last = g.stamp
+	for _, t := range s.body.Remove(l.findTargets(), scan.Step, math.Hypot(moved.X, moved.Y)+math.Abs(moved.Yaw)) {
 		l.detections = append(l.detections, detection{
 			rng: t.Range / metres, bearing: m.AngleMin + t.Beam*m.AngleIncrement, delay: time.Duration((t.Beam - middle) * m.TimeIncrement * 1e9),
 		})

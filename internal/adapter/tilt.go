@@ -35,8 +35,8 @@ type inclinometer struct {
 	velocity        complex128 // m/s, at its start
 
 	own        complex128 // the newest estimate, with the offset
-	variance   float64    // rad², on each axis
 	sloped     bool
+	outdoors   bool // the robot has a satellite receiver
 	levelSince localization.Time
 	relevelled float64 // rad²: see localization.Mount
 }
@@ -55,7 +55,7 @@ func (c *inclinometer) takes(source *Adapter) bool {
 	case c.source != nil && since.Abs() < staleAfter:
 		return source == c.source && since > 0
 	case source != c.source:
-		*c = inclinometer{source: source, offset: newTiltOffset()}
+		*c = inclinometer{source: source, outdoors: c.outdoors, offset: newTiltOffset()}
 	}
 	c.last = source.Stamp()
 	c.begin(c.last)
@@ -70,17 +70,17 @@ func (c *inclinometer) begin(stamp localization.Time) {
 func (c *inclinometer) add(stamp localization.Time, in *inertial, path *trajectory) {
 	seconds := stamp.SecondsSince(c.last)
 	if c.last = stamp; in.oriented {
-		c.own, c.variance, c.gravity.started = in.up, tiltNoise*tiltNoise, false
+		c.own, c.gravity.started = in.up, false
 	} else {
-		c.gravity.predict(in, seconds, c.offset.doubt())
-		c.own, c.variance = c.gravity.tilt, c.gravity.tiltVariance
+		c.gravity.predict(in, seconds)
+		c.own = c.gravity.x[tiltState]
 	}
 	c.sum, c.sumOfOwn = c.sum+scaled(in.up, seconds), c.sumOfOwn+scaled(c.own, seconds)
 	c.jitter, c.samples, c.previous = c.jitter+squared(in.up-c.previous), c.samples+1, in.up
 	if stamp.Sub(c.start) >= tiltPeriod {
 		c.closePeriod(stamp, in, path)
 	} else if in.oriented && seconds == 0 { // the first message: a steep start need not wait
-		c.judge(stamp, c.own, c.variance)
+		c.judge(stamp, c.own, tiltNoise*tiltNoise)
 	}
 }
 
@@ -95,9 +95,12 @@ func (c *inclinometer) closePeriod(stamp localization.Time, in *inertial, path *
 	// The mean is carried to the period's end by what the estimate did meanwhile.
 	measured := c.own + scaled(c.sum-c.sumOfOwn, 1/seconds)
 	if !in.oriented {
-		measured -= acceleration
-		c.gravity.update(measured, variance, math.Hypot(moved.X, moved.Y), in.hasRates)
-		c.own, c.variance = c.gravity.tilt, c.gravity.tiltVariance
+		measured, variance = measured-acceleration, variance+squared(acceleration) // all of it is in the force, and odometry tells it roughly
+		if !in.hasRates {                                                          // such a gyro misses a change of slope
+			c.gravity.allow(c.offset.unevenness * math.Hypot(moved.X, moved.Y))
+		}
+		c.gravity.update(measured, variance, in.hasRates)
+		c.own = c.gravity.x[tiltState]
 	}
 	if c.offset.move(moved); path.hasOdometry(stamp) && lean < 3*tiltNoise*tiltNoise {
 		before := c.applied()
@@ -116,10 +119,14 @@ func (c *inclinometer) closePeriod(stamp localization.Time, in *inertial, path *
 // judge takes the ground for sloped once the IMU's errors cannot explain its tilt, and for level again when they have for a while.
 func (c *inclinometer) judge(stamp localization.Time, tilt complex128, variance float64) {
 	const toEnter, toStay, patience = 3 * 3, 2 * 2, 5 * time.Second
+	offset := c.offset.variance / 2 // until turns have shown it, this is 2.4°
+	if c.outdoors && !c.gravity.started {
+		offset = 0 // no ground is level there, so the tilt of an orientation is more likely a slope
+	}
 	const uneven = 0.5 * degree // in 1 m: no offset explains a tilt that changes along a straight line
 	switch size := squared(tilt - c.offset.value); {
-	case size > toEnter*(variance+c.offset.variance), c.offset.unevenness > toEnter*uneven*uneven,
-		c.sloped && (size > toStay*(tiltNoise*tiltNoise+c.offset.variance) || c.offset.unevenness > uneven*uneven):
+	case size > toEnter*(variance+offset), c.offset.unevenness > toEnter*uneven*uneven,
+		c.sloped && (size > toStay*(tiltNoise*tiltNoise+offset) || c.offset.unevenness > uneven*uneven):
 		c.sloped, c.levelSince = true, stamp
 	case stamp.Sub(c.levelSince).Abs() > patience:
 		c.sloped = false
@@ -150,11 +157,10 @@ const maxLean = 0.65
 // doubt returns a variance that covers the error of what tilt gives, in rad² on each axis. The offset does not vary from
 // fix to fix, so it counts with half its sigma: more would only make the estimate lean on the odometry.
 func (c *inclinometer) doubt() float64 {
-	variance := c.variance + c.offset.variance/4
-	if c.sloped {
-		return variance
+	if !c.sloped {
+		return 0
 	}
-	return min(squared(c.own-c.offset.value)/2, variance)
+	return tiltNoise*tiltNoise + c.offset.variance/4
 }
 
 func scaled(z complex128, k float64) complex128 { return complex(k*real(z), k*imag(z)) }

@@ -121,6 +121,21 @@ func TestIntensitiesThatSayNothingGiveNoReflectors(t *testing.T) {
 	}
 }
 
+func TestWhatTheRobotCarriesIsNoLandmark(t *testing.T) {
+	var body laser.Body
+	strut := laser.Target{Beam: 100, Range: 0.2}
+	for i, moved := range append(make([]float64, 50), slices.Repeat([]float64{0.06}, 20)...) {
+		pole := laser.Target{Beam: 0, Range: 1.4 - 0.06*float64(max(i-49, 0))}
+		got, want := body.Remove([]laser.Target{strut, pole}, 0.01, moved), []laser.Target{strut, pole}
+		if i >= 58 {
+			want = want[1:]
+		}
+		if !slices.Equal(got, want) {
+			t.Fatalf("scan %d gives %v", i, got)
+		}
+	}
+}
+
 // FuzzFinder gives a finder that has learnt a room any scan, as float32s. Its targets must lie in the scan, and it must then find the room's again.
 func FuzzFinder(f *testing.F) {
 	var room laser.Scan
