@@ -23,7 +23,7 @@ type scanner struct {
 	message msgs.LaserScan
 	finder  laser.Finder
 	body    laser.Body
-	last    localization.Time // the stamp of the scan before
+	last    localization.Time // the start of the scan before
 	choice  scanChoice
 }
 
@@ -64,9 +64,10 @@ func (l *landmarks) convertScan(emit Emit) error {
 		return ErrScanAngles
 	}
 	l.detections = l.detections[:0]
-	moved := l.env.trajectory.between(cmp.Or(s.last, g.stamp), g.stamp)
-	s.last = g.stamp
-	for _, t := range s.body.Remove(l.findTargets(), scan.Step, math.Hypot(moved.X, moved.Y)+math.Abs(moved.Yaw)) {
+	start := localization.Time(m.Header.Stamp)
+	moved := l.env.trajectory.between(cmp.Or(s.last, start), start)
+	s.last = start
+	for _, t := range s.body.Remove(l.findTargets(), &scan, math.Hypot(moved.X, moved.Y)+math.Abs(moved.Yaw)) {
 		l.detections = append(l.detections, detection{
 			rng: t.Range / metres, bearing: m.AngleMin + t.Beam*m.AngleIncrement, delay: time.Duration((t.Beam - middle) * m.TimeIncrement * 1e9),
 		})

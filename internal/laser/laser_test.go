@@ -124,13 +124,11 @@ func TestIntensitiesThatSayNothingGiveNoReflectors(t *testing.T) {
 func TestWhatTheRobotCarriesIsNoLandmark(t *testing.T) {
 	var body laser.Body
 	strut := laser.Target{Beam: 100, Range: 0.2}
-	for i, moved := range append(make([]float64, 50), slices.Repeat([]float64{0.06}, 20)...) {
-		pole := laser.Target{Beam: 0, Range: 1.4 - 0.06*float64(max(i-49, 0))}
-		got, want := body.Remove([]laser.Target{strut, pole}, 0.01, moved), []laser.Target{strut, pole}
-		if i >= 58 {
-			want = want[1:]
-		}
-		if !slices.Equal(got, want) {
+	for i := range 70 {
+		driven := 0.06 * float64(max(i-50, 0)) // until then its wheels spin in vain
+		pole, wall := laser.Target{Range: 1.4 - driven}, laser.Scan{Step: 0.01, MaxRange: 20, Ranges: slices.Repeat([]float64{5 - driven}, 200)}
+		got := body.Remove([]laser.Target{strut, pole}, &wall, 0.06)
+		if !slices.Contains(got, pole) || i <= 50 && len(got) != 2 || i >= 60 && len(got) != 1 {
 			t.Fatalf("scan %d gives %v", i, got)
 		}
 	}
