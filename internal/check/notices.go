@@ -3,6 +3,7 @@ package check
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -14,6 +15,7 @@ import (
 	"landmark_ekf/internal/params"
 	"landmark_ekf/internal/replay"
 	"landmark_ekf/internal/tf"
+	"landmark_ekf/localization"
 )
 
 // This file turns what the node and the replay said into findings.
@@ -113,10 +115,33 @@ func (x *examination) mountNotices(sensor int) {
 	if aboutNoPlace.MatchString(assumed) {
 		f.Remedy = "That is right if its readings are relative to the base, and it can be told so. If not, name the sensor's own frame, or state its mount."
 		f.Changes = x.changeSensor(sensor, "frame", params.Text(x.playback.Node.Frames().Base))
+	} else if mount, sigma := x.learntMount(sensor); sigma < wellLearnt {
+		f.Evidence += fmt.Sprintf(" The drive then shows where it is, to %.2f m, but each run must learn that anew.", sigma)
+		f.Remedy = "Publish the transform and record /tf_static, or state what was learnt, and fill in the height."
+		f.Changes = x.changeSensor(sensor, "mount", numbers(mount.X, mount.Y, 0, 0, 0, mount.Yaw))
 	} else if x.set.Setup.Sensors[sensor].Kind.Role() == adapter.RoleSightings {
 		f.Severity = Error
 	}
 	x.blame(sensor, f)
+}
+
+// wellLearnt is the sigma, in m, below which a mount that was learnt is worth stating.
+const wellLearnt = 0.05
+
+// learntMount returns where the estimator puts a sensor whose mount nobody stated, and the larger sigma of its x and y.
+func (x *examination) learntMount(sensor int) (mount localization.Pose, sigma float64) {
+	for _, learnt := range x.playback.Node.Estimator().Calibration() {
+		switch {
+		case learnt.Sensor != sensor:
+		case learnt.Name == "mount_error_x":
+			mount.X, sigma = learnt.Value, max(sigma, learnt.Sigma)
+		case learnt.Name == "mount_error_y":
+			mount.Y, sigma = learnt.Value, max(sigma, learnt.Sigma)
+		case learnt.Name == "bearing_offset":
+			mount.Yaw = x.given(sensor, learnt.Name) - learnt.Value
+		}
+	}
+	return mount, cmp.Or(sigma, math.Inf(1))
 }
 
 // movingEdge returns the first transform above the base that is not static.

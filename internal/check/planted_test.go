@@ -151,7 +151,8 @@ func TestEachPlantedFaultIsNamedAlone(t *testing.T) {
 		cured   bool // check must give lines that cure it
 	}{
 		{name: "missing topic", set: one("sensors.imu.topic:=imu/data"), want: one("error topic"), pattern: `/imu/data.*imu.topic:=/imu\n`, cured: true},
-		{name: "missing mount", plant: func(s *scenario) { s.Detectors[0].NoTransform = true }, want: one("error transform"), pattern: `landmarks_link.*landmarks.mount: `, cured: true},
+		{name: "missing mount", plant: func(s *scenario) { s.Detectors[0].NoTransform = true }, want: one("warning transform"), pattern: `landmarks_link.*landmarks.mount: \[0.1[3-6]`, cured: true},
+		{name: "missing mount, standing", plant: func(s *scenario) { standing(s).NoTransform = true }, want: one("error transform"), pattern: `These zeros`, cured: true},
 		{name: "missing odometry transform", plant: func(s *scenario) { s.Odometry.NoTransform = true }, pattern: `^note.*publish_odom_tf: true`},
 		{name: "odometry transform under another name", set: one("odom_frame:=wheels"), want: one("warning transform"), pattern: `wheels to base_link.*odom_frame:=odom`, cured: true},
 
