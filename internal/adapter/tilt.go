@@ -79,8 +79,13 @@ func (c *inclinometer) add(stamp localization.Time, in *inertial, path *trajecto
 	c.jitter, c.samples, c.previous = c.jitter+squared(in.up-c.previous), c.samples+1, in.up
 	if stamp.Sub(c.start) >= tiltPeriod {
 		c.closePeriod(stamp, in, path)
-	} else if in.oriented && seconds == 0 { // the first message: a steep start need not wait
-		c.judge(stamp, c.own, tiltNoise*tiltNoise)
+	} else if seconds == 0 { // the first message: a steep start must not wait
+		variance, before := tiltNoise*tiltNoise, c.applied()
+		if !in.oriented {
+			variance = degree * degree // of one sample
+		}
+		c.judge(stamp, c.own, variance)
+		c.relevelled += squared(c.applied() - before)
 	}
 }
 
@@ -102,16 +107,16 @@ func (c *inclinometer) closePeriod(stamp localization.Time, in *inertial, path *
 		c.gravity.update(measured, variance, in.hasRates)
 		c.own = c.gravity.x[tiltState]
 	}
+	before := c.applied()
 	if c.offset.move(moved); path.hasOdometry(stamp) && lean < 3*tiltNoise*tiltNoise {
-		before := c.applied()
 		c.offset.add(measured, variance)
-		c.relevelled += squared(c.applied() - before)
 	}
 	// The estimate and the bare measurement err in different ways, so the one that is nearer to level is judged.
 	if squared(c.own-c.offset.value) < squared(measured-c.offset.value) {
 		measured = c.own
 	}
 	c.judge(stamp, measured, variance)
+	c.relevelled += squared(c.applied() - before)
 	c.begin(stamp)
 	c.velocity = velocity
 }

@@ -34,6 +34,7 @@ func (f *gravityFilter) predict(in *inertial, seconds float64) {
 	)
 	if !f.started {
 		*f = gravityFilter{started: true}
+		f.x[tiltState] = in.up
 		f.P[tiltState][tiltState], f.P[biasState][biasState], f.P[fixedState][fixedState] = anyTilt*anyTilt, anyBias*anyBias, usualOffset*usualOffset
 	}
 	rates, byBias := complex(in.rate.X, in.rate.Y), complex(0, -seconds)
