@@ -115,8 +115,12 @@ func (c *inclinometer) closePeriod(stamp localization.Time, in *inertial, path *
 	if squared(c.own-c.offset.value) < squared(measured-c.offset.value) {
 		measured = c.own
 	}
-	c.judge(stamp, measured, variance)
-	c.relevelled += squared(c.applied() - before)
+	step := c.applied() - before
+	// A slope that a turn reveals has turned with the robot, so no camera has taken it for a tilt of its own.
+	if c.judge(stamp, measured, variance); c.offset.variance > usualOffset*usualOffset/2 {
+		step = c.applied() - before
+	}
+	c.relevelled += squared(step)
 	c.begin(stamp)
 	c.velocity = velocity
 }
