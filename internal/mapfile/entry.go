@@ -97,7 +97,10 @@ func (l *landmarkList) keysOf(mapping *yaml.Node, depth int) (e entry, err error
 				return e, l.errorf(key.Line, "%s needs a space after its colon", table.Excerpt(key.Value))
 			}
 		}
-		if _, isNumber := yamlfile.Number(key); isNumber && yamlfile.IsNull(value) {
+		if !yamlfile.IsNull(value) {
+			continue
+		}
+		if _, isNumber := yamlfile.Number(key); isNumber {
 			return e, l.errorf(key.Line, "%s stands alone after a comma; write decimals with a point", key.Value)
 		}
 	}

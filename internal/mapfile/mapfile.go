@@ -14,7 +14,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
-	"runtime"
+	"runtime/debug"
 	"strconv"
 	"strings"
 	"unicode"
@@ -75,15 +75,15 @@ func Read(path string) (*localization.Map, error) {
 
 // Load reads the map at path. Earth is nil where there is no datum. Its warnings name what the file has that is not used.
 func Load(path string, earth Projection) (_ *localization.Map, warnings []string, _ error) {
+	// The YAML parser's nodes may take most of 1 GB, and the collector would let as much garbage gather beside them.
+	const heapLimit = 900 << 20
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), heapLimit)))
 	list, err := readList(path, earth)
 	if err != nil {
 		return nil, nil, err
 	}
 	if list.yawFault != nil {
 		warnings = append(warnings, fmt.Sprintf("%v. No yaw of the map is used", list.yawFault))
-	}
-	if IsYAML(path) && len(list.landmarks) > MaxLandmarks/10 {
-		runtime.GC() // so that the map takes the room of the parser's nodes, which may be most of 1 GB
 	}
 	landmarks, err := localization.NewMap(list.landmarks)
 	return landmarks, warnings, err

@@ -61,7 +61,7 @@ func TestFaultsNameTheirLineAndCause(t *testing.T) {
 		{"m.yaml", "- id: 1\n  x: 0\n  y: 0\n  id: 2\n"}:            "m.yaml:4: the key id appears twice",
 		{"m.yaml", "landmarks:\n\t- {id: 1, x: 0, y: 0}\n"}:         "m.yaml:2: this line is indented with a tab",
 		{"m.yaml", "id,x,y\n1,0,0\n"}:                               "must end in .csv",
-		{"m.yaml", "- &a {<<: *a, id: 1}\n"}:                        "x is missing",
+		{"m.yaml", "- &a {<<: *a, id: 1}\n"}:                        "within its own anchor",
 		{"m.yaml", "image: grid.pgm\nresolution: 0.05\n"}:           "id is missing; a map is a list of",
 		{"m.yaml", strings.Repeat("[", 100_000)}:                    "not valid YAML",
 		{"m.yaml", strings.Repeat("#", maxYAMLBytes+1)}:             "limit of 16 MB",

@@ -16,6 +16,16 @@ func TestInputsPastTheLimitAreRefused(t *testing.T) {
 	}
 }
 
+func TestNamesPastTheLimitAreRefused(t *testing.T) {
+	text := []byte(strings.Repeat("a", 900) + ":\n")
+	for i := range 5000 {
+		text = fmt.Appendf(text, "  k%d: 0\n", i)
+	}
+	if _, err := convert(t, string(text)); err == nil || !strings.Contains(err.Error(), "the names of the keys pass the limit of 4 MB") {
+		t.Errorf("got %v", err)
+	}
+}
+
 // FuzzImport checks that whatever converts is written as a file that loads.
 func FuzzImport(f *testing.F) {
 	f.Add(section("near", local) + section("far", global) + section("navsat", navsat+", datum: [50, 8, 0.25], wait_for_datum: true"))

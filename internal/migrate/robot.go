@@ -46,9 +46,12 @@ var (
 // It is twice what two filters of our most sensors have.
 const maxInputs = 256
 
+// maxNameBytes bounds the dotted names of all the keys, which the report lists.
+const maxNameBytes = 4 << 20
+
 func readRobot(files []string) (*robot, error) {
 	r, byName := new(robot), map[string]*program{}
-	inputs := 0
+	inputs, nameBytes := 0, 0
 	for _, file := range files {
 		if slices.Contains([]string{".launch", ".xml", ".py", ".test"}, filepath.Ext(file)) {
 			return nil, fmt.Errorf("%s is a launch file: give the YAML files that it loads, or what rosparam dump or ros2 param dump prints for the running nodes", file)
@@ -58,6 +61,9 @@ func readRobot(files []string) (*robot, error) {
 			return nil, err
 		}
 		for _, k := range keys {
+			if nameBytes += len(k.Section) + len(k.Name); nameBytes > maxNameBytes {
+				return nil, fmt.Errorf("%s: the names of the keys pass the limit of %d MB; remove what is not robot_localization's", k.Origin, maxNameBytes>>20)
+			}
 			name := k.Section
 			if dot := strings.LastIndexByte(k.Name, '.'); name == "" && dot >= 0 { // ROS 1 nests keys under the node's name
 				name, k.Name = k.Name[:dot], k.Name[dot+1:]

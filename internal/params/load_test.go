@@ -241,7 +241,7 @@ func TestMistakesNameTheirPlaceAndRemedy(t *testing.T) {
 		"ros__parameters:\n  history: 2\n":                       "must stand directly under a node's name",
 		"ekf:\n  ros__parameters:\n    landmark_map: m.csv\n":    "p.yaml: NO PARAMETERS LOADED: this node is /ekf_node, but they are for ekf",
 		"id,x,y\n":                 "p.yaml:1: a parameter file starts with ekf_node:",
-		"a: &a {b: *a}":            "beyond the limits",
+		"a: &a {b: *a}":            "within its own anchor",
 		aliasBomb():                "beyond the limits",
 		strings.Repeat("#", 5<<20): "limit of 4 MB",
 	} {

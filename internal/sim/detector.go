@@ -67,11 +67,11 @@ type Detector struct {
 	Repeats    float64  `yaml:"repeats" range:"0,1"`     // share of scans that copy the one before
 	Detours    []Detour `yaml:"detours"`
 
-	Camera      *Camera `yaml:"camera"`
+	Camera      *Camera `yaml:"camera,omitempty"`
 	NoTransform bool    `yaml:"no_transform"` // its mount is stated nowhere
 
 	// The rest matters only in a bag.
-	Laser       *Laser `yaml:"laser"`
+	Laser       *Laser `yaml:"laser,omitempty"`
 	Message     string `yaml:"message" choices:"mrpt,landmark_array,landmark_list,pose_array,aruco"`
 	OpticalAxes bool   `yaml:"optical_axes"` // its positions have z forward, although its frame has x forward
 }

@@ -12,7 +12,7 @@ type Laser struct {
 	Beams  int     `yaml:"beams" range:"2,100000"`
 	Radius float64 `yaml:"radius" range:"0.001,10"` // m: of each landmark, or half the width of its tape
 	Tape   bool    `yaml:"tape"`                    // a landmark is flat, and faces along its yaw
-	Walls  *Area   `yaml:"walls"`
+	Walls  *Area   `yaml:"walls,omitempty"`
 	// Bright is the intensity of a landmark, and Dull the most of a wall. If both are 0, a scan has no intensities.
 	Bright     float64 `yaml:"bright" range:"0,1e8"`
 	Dull       float64 `yaml:"dull" range:"0,1e8"`

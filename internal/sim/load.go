@@ -77,9 +77,9 @@ func ParseFile(name string, text []byte) (Scenario, error) {
 	if err != nil {
 		return Scenario{}, err
 	}
-	scenario := DefaultScenario()
+	scenario, shapes := DefaultScenario(), newShapeCheck()
 	for _, root := range roots {
-		if err := (shapeCheck{}).check(root, reflect.TypeFor[Scenario](), "the scenario"); err != nil {
+		if err := shapes.check(root, reflect.TypeFor[Scenario](), "the scenario"); err != nil {
 			return Scenario{}, fmt.Errorf("%s:%w", name, err)
 		}
 		if err := yamlfile.Decode(root, name, &scenario); err != nil {

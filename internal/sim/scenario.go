@@ -27,14 +27,14 @@ type Scenario struct {
 	// Ground tilts what a bag holds. The readings of events are not levelled, so a slope needs a bag.
 	Ground Ground `yaml:"ground"`
 
-	Odometry  *Odometry  `yaml:"odometry"`
-	IMU       *IMU       `yaml:"imu"`
+	Odometry  *Odometry  `yaml:"odometry,omitempty"`
+	IMU       *IMU       `yaml:"imu,omitempty"`
 	Detectors []Detector `yaml:"detectors"`
-	Pose      *PoseFixes `yaml:"pose"`
-	GNSS      *GNSS      `yaml:"gnss"`
-	Heading   *Headings  `yaml:"heading"`
+	Pose      *PoseFixes `yaml:"pose,omitempty"`
+	GNSS      *GNSS      `yaml:"gnss,omitempty"`
+	Heading   *Headings  `yaml:"heading,omitempty"`
 	// VisualOdometry follows the body where Odometry follows the wheels.
-	VisualOdometry *Odometry `yaml:"visual_odometry"`
+	VisualOdometry *Odometry `yaml:"visual_odometry,omitempty"`
 }
 
 // Point is a position or a displacement, in metres.
@@ -86,7 +86,7 @@ type Drive struct {
 	Holonomic    bool       `yaml:"holonomic"`                     // wandering includes legs driven sideways
 	Moves        []Move     `yaml:"moves"`
 	Route        []Waypoint `yaml:"route"`
-	Wander       *Area      `yaml:"wander"`
+	Wander       *Area      `yaml:"wander,omitempty"`
 	Parked       []Window   `yaml:"parked"` // it brakes wherever it is, and stands
 }
 

@@ -6,7 +6,9 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	"gonum.org/v1/gonum/stat"
+	"gopkg.in/yaml.v3"
 
 	"landmark_ekf/internal/sim"
 	"landmark_ekf/localization"
@@ -191,7 +193,7 @@ func TestBadScenariosAreRefusedByName(t *testing.T) {
 		"odometry:\n  speed_scal: 1":            `scenario:2: odometry has no key "speed_scal"`,
 		"imu:\ndetectors: {rate: 1}":            "scenario:2: detectors must be a list",
 		"imu:\nduration: 1,5":                   `scenario:2: duration must be a number`,
-		"&a {imu: *a}":                          `imu has no key "imu"`,
+		"&a {imu: *a}":                          "within its own anchor",
 		"odometry: {rate: 0}":                   "odometry.rate: 0 is outside",
 		"odometry: {}\nduration: .nan":          "duration must be a number",
 		"detectors: [{measures: depth}]":        "detectors[0].measures",
@@ -215,6 +217,36 @@ func TestBadScenariosAreRefusedByName(t *testing.T) {
 			t.Errorf("%q gives %v, want %q", text, err, want)
 		}
 	}
+}
+
+func TestTooManyDetectorsAreRefusedBeforeTheyAreMade(t *testing.T) {
+	_, err := sim.Parse([]byte("detectors: [" + strings.Repeat("{}, ", 32) + "{rate: fast}]"))
+	if err == nil || !strings.Contains(err.Error(), "scenario:1: detectors: 33 are more than the limit of 32") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func FuzzScenario(f *testing.F) {
+	for _, name := range sim.Names() {
+		text, _ := sim.Text(name)
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text []byte) {
+		scenario, err := sim.ParseFile("s.yaml", text)
+		if err != nil {
+			if !strings.HasPrefix(err.Error(), "s.yaml:") {
+				t.Errorf("the error does not name the file: %v", err)
+			}
+			return
+		}
+		written, errWritten := yaml.Marshal(scenario)
+		again, errAgain := sim.Parse(written)
+		if diff := cmp.Diff(scenario, again, cmpopts.EquateEmpty(), cmpopts.IgnoreFields(scenario, "Description")); diff != "" {
+			t.Errorf("it is not read as it was written (%v, %v): %s", errWritten, errAgain, diff)
+		}
+		scenario.Landmarks.Scatter = min(scenario.Landmarks.Scatter, 1000)
+		_, _ = sim.New(scenario) // it may refuse, but not panic
+	})
 }
 
 func TestEachBuiltInScenarioStartsWithItsDescription(t *testing.T) {

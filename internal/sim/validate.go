@@ -23,8 +23,6 @@ func (s *Scenario) validate() error {
 	switch {
 	case s.Odometry == nil && s.IMU == nil && len(s.Detectors) == 0 && s.Pose == nil && s.GNSS == nil && s.Heading == nil && s.VisualOdometry == nil:
 		return errors.New("the robot has no sensor: add at least \"odometry: {}\"")
-	case len(s.Detectors) > maxDetectors:
-		return fmt.Errorf("detectors: %d are more than the limit of %d", len(s.Detectors), maxDetectors)
 	case s.Landmarks.Scatter > 0 && s.Landmarks.Area.empty():
 		return errors.New("landmarks.area: scatter needs an area whose max lies beyond its min in x and y")
 	case !slices.Contains([]string{"", Wall, Floor, Ceiling}, s.Landmarks.On):

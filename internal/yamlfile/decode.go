@@ -38,7 +38,7 @@ func checkDecodable(n *yaml.Node, depth int, left *int) error {
 	case *left < 0:
 		return fmt.Errorf("%d: more than the limit of %d keys and values; shorten the longest lists", n.Line, maxDecodedNodes)
 	case depth > maxDecodedDepth:
-		return fmt.Errorf("%d: nested deeper than the limit of %d; look for an alias within its own anchor", n.Line, maxDecodedDepth)
+		return fmt.Errorf("%d: nested deeper than the limit of %d; check the brackets and the indentation", n.Line, maxDecodedDepth)
 	case n.Kind == yaml.MappingNode && len(n.Content) > 2*maxDecodedKeys:
 		return fmt.Errorf("%d: a mapping has more than the limit of %d keys; start each entry of a list with a dash", n.Line, maxDecodedKeys)
 	}

@@ -63,6 +63,9 @@ type expansion struct {
 // add returns a node's size in bytes, roughly. Its error starts with a line number.
 func (e *expansion) add(n *yaml.Node) (size int, err error) {
 	if n.Kind == yaml.AliasNode {
+		if _, closed := e.anchored[n.Alias]; !closed {
+			return 0, fmt.Errorf("%d: an alias stands within its own anchor, so it has no end; write out its values", n.Line)
+		}
 		if e.total += e.anchored[n.Alias]; e.total > maxExpandedBytes {
 			return 0, fmt.Errorf("%d: the aliases are beyond the limits: they stand for over %d MB; write out the values that are needed", n.Line, maxExpandedBytes>>20)
 		}

@@ -28,7 +28,8 @@ func TestEachLimitNamesItsPlace(t *testing.T) {
 		"a:\n  " + list("0", maxNodes):                            "f.yaml:2: the file has more than the limit of 4500000 keys and values; cut it",
 		"a: &a " + list("0", 10_000) + "b: " + list("*a", 10_000): "f.yaml:2: the aliases are beyond the limits",
 		"a: &a " + list("0", 1000) + "b: " + list("*a", 1000):     "f.yaml:1: more than the limit of 1000000 keys and values",
-		"a: &a [*a]":   "f.yaml:1: nested deeper than the limit",
+		strings.Repeat("[", 200) + strings.Repeat("]", 200):       "f.yaml:1: nested deeper than the limit",
+		"a: &a [*a]":   "f.yaml:1: an alias stands within its own anchor",
 		keys.String():  "f.yaml:1: a mapping has more than the limit of 1000 keys",
 		"a: 1\na: 2\n": `f.yaml:2: the key "a" is also on line 1`,
 	} {

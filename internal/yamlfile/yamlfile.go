@@ -16,7 +16,7 @@ import (
 	"landmark_ekf/internal/table"
 )
 
-// maxMerges bounds the mappings that << brings into one, so that cycles and repeats end.
+// maxMerges bounds the mappings that << brings into one, so that repeats end.
 const maxMerges = 100
 
 var (
@@ -112,7 +112,7 @@ func Pairs(mapping *yaml.Node) iter.Seq2[*yaml.Node, *yaml.Node] {
 // Number reads a scalar as a finite number, quoted or not, decimal or as in 0x10. A leading zero does not make it octal.
 func Number(n *yaml.Node) (float64, bool) {
 	text := strings.Replace(strings.TrimSpace(n.Value), "−", "-", 1)
-	if hexadecimal.MatchString(text) {
+	if strings.ContainsAny(text, "xX") && hexadecimal.MatchString(text) {
 		text += "p0" // the exponent that ParseFloat asks for
 	}
 	value, err := strconv.ParseFloat(text, 64)
