@@ -25,10 +25,12 @@ var parts = []part{
 	{"map", (*bench).mapSize},
 	{"search", (*bench).search},
 	{"late", (*bench).late},
+	{"node", (*bench).node},
 	{"replay", (*bench).replay},
 	{"memory", (*bench).memory},
 	{"images", (*bench).images},
 	{"tools", (*bench).tools},
+	{"files", (*bench).files},
 	{"ros1", (*bench).ros1},
 	{"ros2", (*bench).ros2},
 }
