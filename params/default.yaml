@@ -1,5 +1,10 @@
-# Every parameter of ekf_node, at its default. Most robots need only landmark_map: copy just the lines that you change.
-# A calibration value has a second line, NAME_sigma: the doubt in it before driving, where 0 freezes it.
+# Every parameter of ekf_node, at its default. Copy just the lines that you change.
+#
+# Most people set only these: landmark_map, initial_pose, state_file, use_sim_time, base_frame, publish_odom_tf,
+# and a sensor's topic, kind, mount, enabled, max_range, datum.
+#
+# Noise, wander and calibration are learnt, so leave them alone. A calibration value has a second line, NAME_sigma:
+# the doubt in it before driving, where 0 freezes it.
 # A parameter marked "live" may change while running. The sensors after landmarks are examples, and are turned off.
 #
 # Written by go generate ./internal/params.
@@ -44,7 +49,7 @@ ekf_node:
     # Silence after which odometry stops driving the output. A slow sensor gets three of its own periods. (s; 0.01 to 3600)
     sensor_timeout: 0.5
 
-    # How long a sensor waits for its mount on TF before it is taken to be on the base. (s; 0 to 30)
+    # How long a sensor waits for its mount on TF before it does without. (s; 0 to 30)
     mount_timeout: 2.0
 
     # Linearize with analytic Jacobians (ekf) or with sigma points (ukf). (ekf or ukf)

@@ -29,7 +29,7 @@ const (
 
 func (s Severity) String() string { return [...]string{"note", "warning", "error"}[s] }
 
-// Fault is the stable name of a kind of finding. docs/check.md lists them.
+// Fault is the stable name of a kind of finding. docs/troubleshooting.md lists them.
 type Fault string
 
 // The faults.

@@ -20,7 +20,7 @@ type Config struct {
 
 	MaxRate       float64 `param:"max_rate" unit:"Hz" range:"0.1,100000" infinite:"true" help:"Most poses published in a second. Below it, each odometry message gives one."`
 	SensorTimeout float64 `param:"sensor_timeout" unit:"s" range:"0.01,3600" infinite:"true" help:"Silence after which odometry stops driving the output. A slow sensor gets three of its own periods."`
-	MountTimeout  float64 `param:"mount_timeout" unit:"s" range:"0,30" help:"How long a sensor waits for its mount on TF before it is taken to be on the base."`
+	MountTimeout  float64 `param:"mount_timeout" unit:"s" range:"0,30" help:"How long a sensor waits for its mount on TF before it does without."`
 }
 
 // DefaultConfig returns the settings that suit any robot.

@@ -13,7 +13,7 @@
 //	live:"true"      it may change while running
 //	path:"true"      in a parameter file it is relative to that file
 //
-// Parsing, validation, the parameter services, params/default.yaml and docs/parameters.md all come from these.
+// Parsing, validation, the parameter services, params/default.yaml and the reference pages all come from these.
 // A Set is always valid, and a change builds a new Setup that shares only the map with the old one.
 package params
 
