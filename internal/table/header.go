@@ -82,7 +82,10 @@ func findHeader(text string, columns []Column) (layout, error) {
 	mostFound, closestLine := -1, 0
 	for line, at := range topLines(text) {
 		bare := strings.TrimLeft(line, "#%")
-		for _, delimiter := range delimiters {
+		for i, delimiter := range delimiters {
+			if i > 0 && !strings.ContainsRune(bare, delimiter) {
+				continue
+			}
 			header := split(bare, delimiter)
 			if bare == line && slices.ContainsFunc(header, isNumber) && commented != nil {
 				return *commented, nil
@@ -176,6 +179,9 @@ func (c Column) Titled(title string) (scale float64, named bool) {
 
 // plainTitle turns "Pos X (mm)" into pos_x_mm.
 func plainTitle(cell string) string {
+	if strings.Trim(cell, "abcdefghijklmnopqrstuvwxyz0123456789.") == "" { // every row may be tried as the header
+		return cell
+	}
 	words := strings.FieldsFunc(strings.ReplaceAll(strings.ToLower(width.Fold.String(cell)), "°", " °"), func(r rune) bool { return strings.ContainsRune(" \u00a0\n_-/()[]", r) })
 	return strings.Join(words, "_")
 }
