@@ -40,6 +40,29 @@ func TestWaitingForAMovingMountAllocatesNothing(t *testing.T) {
 	r.expectOnTrack()
 }
 
+func TestALongBacklogIsReadInPortionsAndInOrder(t *testing.T) {
+	var stamps []node.Time
+	r := newRig(t, without("landmarks"), func(r *rig) {
+		r.options.Measurement = func(m localization.Measurement) {
+			if _, isScan := m.Reading.(*localization.Sightings); isScan {
+				stamps = append(stamps, m.Stamp)
+			}
+		}
+	})
+	r.scan.header.Frame = "lens"
+	sent := 0
+	r.run(1500*time.Millisecond, func() { r.sendScan(localization.Pose{}); sent++ })
+	r.sendTransform("/tf_static", "base_link", "lens", tf.Identity)
+	if len(stamps) == 0 || len(stamps) > 32 || sent < 100 {
+		t.Errorf("one message released %d of %d scans", len(stamps), sent)
+	}
+	r.run(100 * time.Millisecond)
+	if len(stamps) != sent || !slices.IsSorted(stamps) {
+		t.Errorf("%d of %d scans were read, in order: %v", len(stamps), sent, slices.IsSorted(stamps))
+	}
+	r.expectOnTrack()
+}
+
 // BenchmarkMessage gives the mean cost of a message, from bytes in to bytes out, with the estimator's work.
 func BenchmarkMessage(b *testing.B) {
 	type message struct {

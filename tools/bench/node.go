@@ -31,6 +31,10 @@ var loads = []load{
 		s.scan(&sim.Laser{Beams: beams, Radius: 0.05, Bright: 200, Dull: 40})
 	}},
 	{"poles in scans of %d beams", 1080, func(beams int, s *session) { s.scan(&sim.Laser{Beams: beams, Radius: 0.1}) }},
+	{"scans of %d beams that wait for TF in vain", 1080, func(beams int, s *session) {
+		s.scan(&sim.Laser{Beams: beams, Radius: 0.1})
+		s.Detectors[0].Rate, s.Detectors[0].NoTransform, s.Duration = 40, true, 10
+	}},
 	{"the poses of %d tags", 20, func(tags int, s *session) {
 		s.Landmarks.Scatter, s.Landmarks.On = tags, sim.Wall
 		s.Detectors[0].Camera, s.Detectors[0].FieldOfView, s.Detectors[0].Message = sim.DefaultCamera(), 1.5, sim.ArUco

@@ -53,6 +53,9 @@ type Intake struct {
 
 	started     bool // the wait for the first odometry is over
 	justStarted bool // and the backlogs have not been retried since
+
+	paused   bool // between two portions of a backlog
+	pausedAt clock.Instant
 }
 
 // New returns an intake whose sensors are not connected yet.

@@ -10,6 +10,13 @@ import (
 // A message waits in its sensor's backlog for a transform or for the first odometry. The wait ends after MountTimeout,
 // or when the backlog is full.
 
+// A long backlog is read in portions, so that no pose waits for it. That of a motion sensor is cheap, and is read at once.
+const (
+	portionBytes = 64 << 10
+	messageBytes = 2 << 10 // what a message costs beside its bytes
+	portionPause = 5 * time.Millisecond
+)
+
 // AwaitsOdometry reports whether a sensor must wait because the first odometry will name the base and start the timeline.
 func (in *Intake) AwaitsOdometry(s *Sensor) bool {
 	if in.started {
@@ -33,6 +40,7 @@ func (in *Intake) postpone(s *Sensor, message envelope, data []byte) {
 
 // Retry reads the messages that no longer have to wait. Call it when TF has changed, and when UntilTimeout has passed.
 func (in *Intake) Retry() {
+	in.paused = false
 	for again := true; again; again = in.justStarted {
 		in.justStarted = false
 		for _, s := range in.ranked {
@@ -44,7 +52,13 @@ func (in *Intake) Retry() {
 }
 
 func (in *Intake) retry(s *Sensor) {
+	left := portionBytes
 	s.backlog.Drain(func(message envelope, data []byte) bool {
+		if left <= 0 && !s.role.IsMotion() {
+			in.paused, in.pausedAt = true, in.config.Clock.Now()
+			return false
+		}
+		left -= len(data) + messageBytes
 		if in.config.Clock.Since(message.arrival) < in.config.MountTimeout {
 			return !in.AwaitsOdometry(s) && in.read(s, message, data)
 		}
@@ -80,8 +94,11 @@ func (in *Intake) readNow(s *Sensor, message envelope, data []byte) {
 	}
 }
 
-// UntilTimeout returns the time until the oldest waiting message has waited enough, or clock.Never.
+// UntilTimeout returns the time until the oldest waiting message has waited enough or the next portion is due, or clock.Never.
 func (in *Intake) UntilTimeout() time.Duration {
+	if in.paused {
+		return portionPause - in.config.Clock.Since(in.pausedAt)
+	}
 	wait := clock.Never
 	for _, s := range in.sensors {
 		if s.IsWaiting() {
@@ -93,7 +110,7 @@ func (in *Intake) UntilTimeout() time.Duration {
 
 // Restart drops the waiting messages, and waits for the first odometry again.
 func (in *Intake) Restart() {
-	in.started = false
+	in.started, in.paused = false, false
 	for _, s := range in.sensors {
 		s.backlog.Clear()
 	}
