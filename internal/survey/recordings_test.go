@@ -62,9 +62,9 @@ func rms(found, actual []complex128) float64 {
 }
 
 func TestRealRecordingsAreSurveyedWithNoMap(t *testing.T) {
-	limits := map[string]float64{"woods": 0.03}
+	limits := map[string]float64{"woods": 0.012}
 	for robot := 1; robot <= 5; robot++ {
-		limits[fmt.Sprint("mrclam6-robot", robot)] = 0.15
+		limits[fmt.Sprint("mrclam6-robot", robot)] = 0.02
 	}
 	for name, limit := range limits {
 		t.Run(name, func(t *testing.T) {

@@ -3,6 +3,9 @@ package sparse
 import (
 	"cmp"
 	"slices"
+	"sync"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 // Sides is how many right-hand sides are solved for at once.
@@ -37,7 +40,7 @@ type front struct {
 type Solver struct {
 	pattern *Pattern
 	fronts  []front // each after its children
-	work    frontal
+	work    [2]frontal
 }
 
 // NewSolver chooses the order of elimination, and finds the shape of the factor. The pattern must not change afterwards.
@@ -99,16 +102,37 @@ func (s *Solver) Entries() (count int) {
 	return count
 }
 
-// Factorize takes new numbers. It asks once for each group's equations, which may read only the blocks that the pattern gave it.
-// An unknown that the equations do not settle gets a huge variance.
-func (s *Solver) Factorize(linearize func(group int, into *Equations)) {
-	w := &s.work
+// Linearizer gives a group's equations, which may read only the blocks that the pattern gave it.
+type Linearizer func(group int, into *Equations)
+
+// Factorize takes new numbers, and asks once for each group's equations. The two halves of the problem are worked on at
+// the same time, each with its own linearizer. An unknown that the equations do not settle gets a huge variance.
+func (s *Solver) Factorize(first, second Linearizer) {
+	main, other := &s.work[0], &s.work[1]
+	half, top := 0, max(len(s.fronts)-2, 0) // the top separator, and the shared blocks
+	for i, open := 0, 0; i < top; i++ {
+		if open += 1 - s.fronts[i].children; open == 1 {
+			half = i + 1
+		}
+	}
+	var both sync.WaitGroup
+	both.Go(func() { s.eliminate(other, s.fronts[half:top], second) })
+	s.eliminate(main, s.fronts[:half], first)
+	both.Wait()
+	main.remainders, main.stack = append(main.remainders, other.remainders...), append(main.stack, other.stack...)
+	s.eliminate(main, s.fronts[top:], first)
+	for i := range s.work {
+		s.work[i].remainders, s.work[i].stack = s.work[i].remainders[:0], s.work[i].stack[:0]
+	}
+}
+
+func (s *Solver) eliminate(w *frontal, fronts []front, linearize Linearizer) {
 	if w.position == nil {
 		w.position = make([]int32, s.pattern.size)
 	}
 	var equations Equations
-	for index := range s.fronts {
-		f := &s.fronts[index]
+	for index := range fronts {
+		f := &fronts[index]
 		w.begin(f.rows)
 		for _, g := range f.groups {
 			equations.Clear()
@@ -123,7 +147,6 @@ func (s *Solver) Factorize(linearize func(group int, into *Equations)) {
 		}
 		w.eliminate(f)
 	}
-	w.remainders, w.stack = w.remainders[:0], w.stack[:0]
 }
 
 // Solve gives the least-squares solution for one right-hand side.
@@ -167,9 +190,6 @@ func (f *front) substitute(y, x []float64) {
 		if i < f.own {
 			x[unknown] = y[i] / f.factor[i*f.own+i]
 		}
-		value, rest := x[unknown], y[:len(row)]
-		for j, l := range row {
-			rest[j] -= l * value
-		}
+		floats.AddScaled(y[:len(row)], -x[unknown], row)
 	}
 }

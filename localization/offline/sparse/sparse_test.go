@@ -48,11 +48,12 @@ func newProblem(width, height int, random *rand.Rand) *problem {
 
 func (p *problem) factorized() *Solver {
 	s := NewSolver(&p.Pattern)
+	linearize := func(group int, into *Equations) {
+		e := &p.equations[group]
+		into.Columns, into.Slopes, into.Right = append(into.Columns, e.Columns...), append(into.Slopes, e.Slopes...), e.Right
+	}
 	for range 2 { // nothing may be left over from the first time
-		s.Factorize(func(group int, into *Equations) {
-			e := &p.equations[group]
-			into.Columns, into.Slopes, into.Right = append(into.Columns, e.Columns...), append(into.Slopes, e.Slopes...), e.Right
-		})
+		s.Factorize(linearize, linearize)
 	}
 	return s
 }

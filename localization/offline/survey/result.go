@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// sigmaSamples gives each sigma to about 4 %.
-	sigmaSamples = 200
+	// sigmaSamples gives each sigma to about 5 %.
+	sigmaSamples = 128
 	// neighbours is among how many landmarks a sigma holds.
 	neighbours = 8
 	// steadyBias is the share of a sighting's bias, in variance, that is taken to be the same from every side. No drive shows it.

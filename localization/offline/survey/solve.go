@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"math"
 	"math/rand/v2"
+	"slices"
+	"sync"
 
+	"landmark_ekf/localization/belief"
 	"landmark_ekf/localization/internal/mat3"
 	"landmark_ekf/localization/offline/sparse"
 )
@@ -53,10 +56,16 @@ func probe(factor int) (signs [sparse.Sides]mat3.Vector) {
 // linearize factorizes the problem where it stands, and returns its cost there. The first side is the Gauss-Newton
 // step, and the others are what probes of simulated noise would do to the solution.
 func (g *graph) linearize() (cost float64) {
+	var other float64
+	g.solver.Factorize(g.linearizer(&cost), g.twin().linearizer(&other))
+	return cost + other
+}
+
+func (g *graph) linearizer(cost *float64) sparse.Linearizer {
 	var w whitened
-	g.solver.Factorize(func(index int, e *sparse.Equations) {
+	return func(index int, e *sparse.Equations) {
 		g.evaluate(g.factors[index], e, &w)
-		cost += w.cost
+		*cost += w.cost
 		for i := range e.Slopes {
 			slope := &e.Slopes[i]
 			slope[0], slope[1], slope[2] = slope[0]*w.scale[0], slope[1]*w.scale[1], slope[2]*w.scale[2]
@@ -67,8 +76,20 @@ func (g *graph) linearize() (cost float64) {
 		for row := range w.rows {
 			e.Right[0][row] = -w.value[row] * w.scale[row]
 		}
-	})
-	return cost
+	}
+}
+
+// twin returns a graph that can evaluate factors beside this one, until the unknowns move. The models write to the beliefs.
+func (g *graph) twin() *graph {
+	twin, s := *g, *g.scene
+	twin.scene, s.drives = &s, nil
+	for _, d := range g.drives {
+		own := *d
+		own.belief, own.landmarkSensors, own.fixSensors = belief.Belief{}, slices.Clone(d.landmarkSensors), slices.Clone(d.fixSensors)
+		own.belief.CopyFrom(&d.belief)
+		s.drives = append(s.drives, &own)
+	}
+	return &twin
 }
 
 // each yields every factor's index and its residual where the problem stands.
@@ -85,12 +106,23 @@ func (g *graph) each(yield func(int, *whitened) bool) {
 
 // cost returns the cost, and the ties' part of it.
 func (g *graph) cost() (cost, ties float64) {
-	for index, w := range g.each {
-		if cost += w.cost; g.factors[index].kind == tieFactor {
-			ties += w.cost
-		}
+	var sums [2]struct{ cost, ties float64 }
+	var both sync.WaitGroup
+	for i, factors := range [...][]factor{g.factors[:len(g.factors)/2], g.factors[len(g.factors)/2:]} {
+		half := g.twin()
+		half.factors = factors
+		both.Go(func() {
+			sum := sums[i]
+			for index, w := range half.each {
+				if sum.cost += w.cost; factors[index].kind == tieFactor {
+					sum.ties += w.cost
+				}
+			}
+			sums[i] = sum
+		})
 	}
-	return cost, ties
+	both.Wait()
+	return sums[0].cost + sums[1].cost, sums[0].ties + sums[1].ties
 }
 
 // effort says how far a solution is taken.
