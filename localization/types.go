@@ -7,6 +7,7 @@ import (
 	"landmark_ekf/localization/integrity"
 	"landmark_ekf/localization/landmark"
 	"landmark_ekf/localization/motion"
+	"landmark_ekf/localization/offline/recording"
 	"landmark_ekf/localization/offline/survey"
 	"landmark_ekf/localization/reading"
 	"landmark_ekf/localization/sensor"
@@ -102,6 +103,8 @@ type (
 	Suspect = integrity.Suspect
 	// Surveyed is a landmark as a drive placed it.
 	Surveyed = survey.Surveyed
+	// GivenPose is a reading for Smooth alone. It stands for a call of SetPose at its stamp.
+	GivenPose = recording.GivenPose
 	// SurveyResult is a surveyed map, and what went into it.
 	SurveyResult = survey.Result
 	// Omission is an id that a survey sighted, and did not place.

@@ -50,7 +50,9 @@ type Taps struct {
 	Estimate    func(*localization.Estimate)   // each pose to drive on, as published
 	Event       func(localization.Event)       // each event, whatever the log leaves out; Setup.DescribeEvent words it
 	State       func(stamp Time, state localization.State)
-	Restart     func() // the clock jumped back or reset was called: what follows is a new run
+	// GivenPose hears each initialpose that is accepted, as a measurement for localization.Smooth.
+	GivenPose func(localization.Measurement)
+	Restart   func() // the clock jumped back or reset was called: what follows is a new run
 }
 
 // QoS is what a topic wishes of a transport.

@@ -18,6 +18,9 @@ func (n *Node) receiveInitialPose(m *msgs.PoseWithCovarianceStamped) {
 		return
 	}
 	n.estimator.SetPose(pose, covariance)
+	if n.options.GivenPose != nil {
+		n.options.GivenPose(localization.Measurement{Stamp: n.estimator.Estimate().Stamp, Reading: &localization.GivenPose{Pose: pose, Covariance: covariance}})
+	}
 	n.forgetPose()
 	n.broadcaster.ForgetCorrection()
 	n.view.ClearPath()

@@ -6,23 +6,24 @@ import (
 	"math"
 	"slices"
 
+	"landmark_ekf/localization/belief"
 	"landmark_ekf/localization/engine"
 	"landmark_ekf/localization/filter"
 	"landmark_ekf/localization/geometry"
 	"landmark_ekf/localization/integrity"
 	"landmark_ekf/localization/internal/mat3"
-	"landmark_ekf/localization/internal/num"
 	"landmark_ekf/localization/motion"
 	"landmark_ekf/localization/noise"
 	"landmark_ekf/localization/offline/recording"
 	"landmark_ekf/localization/reading"
-	"landmark_ekf/localization/relocalization"
 )
 
 // Smooth returns the best estimate in hindsight at each of the stamps, which must ascend.
 //
-// It runs the filter twice. The first run learns the noise, the calibration, the landmarks that disagree with the map and
-// where the robot started. The second is logged, and smoothed by a backward pass.
+// A live run learns the noise, the calibration, the slips, the landmarks that disagree with the map and where the robot started.
+// Two more are logged, and smoothed by a backward pass. That needs a plain Kalman filter, which lacks the live one's guards
+// and fits its calibration to errors that no model has. So one takes the calibration as learnt, and gives the poses.
+// The other learns it afresh, and gives a covariance that includes its doubt.
 func Smooth(config filter.Config, measurements []reading.Measurement, stamps []geometry.Time) ([]integrity.Estimate, error) {
 	if err := config.Validate(); err != nil {
 		return nil, err
@@ -30,35 +31,70 @@ func Smooth(config filter.Config, measurements []reading.Measurement, stamps []g
 	if !slices.IsSorted(stamps) {
 		return nil, errors.New("the stamps to smooth at must ascend")
 	}
-	recording, quiet := recording.New(measurements), config
+	quiet, drive := config, recording.New(measurements)
 	quiet.Observe, quiet.Announce = nil, nil
-	var start startPose
-	var slips []reading.Event
-	noteSlip := func(slip reading.Event) { slips = append(slips, slip) }
-	first := engine.New(quiet, engine.Options{InOrder: true, Integrity: integrity.Options{Found: start.note, Slipped: noteSlip}})
-	recording.Play(first, nil)
+	known := runLive(quiet, drive)
 
-	// Hindsight averages away all but the longest lasting biases, so their size must not be learnt too low.
+	// A delay must start near its value to be linear. To start the rest of the calibration there would count the drive twice.
+	var delays []belief.Learnt
+	for _, l := range known.learnt {
+		if l.Sigma = l.Given.Sigma; l.Unit == "s" {
+			delays = append(delays, l)
+		}
+	}
+	config.Learnt = slices.Concat(delays, config.Learnt)
+	quiet.Learnt = config.Learnt
+	role := func(l belief.Learnt) reading.Role { return config.Sensors[l.Sensor].Model.Role() }
+	if !config.SelfCalibration || !slices.ContainsFunc(known.learnt, func(l belief.Learnt) bool { return role(l) == reading.Landmarks }) {
+		return known.smooth(config, drive, stamps), nil // fixes alone teach the live run too slowly
+	}
+	doubtful := known.smooth(quiet, drive, stamps)
+	config.Learnt = nil
+	for _, l := range known.learnt {
+		if l.Sigma = 0; role(l) == reading.Landmarks || role(l) == reading.Motion {
+			config.Learnt = append(config.Learnt, l)
+		}
+	}
+	estimates := known.smooth(config, drive, stamps)
+	for i := range estimates {
+		e, other := &estimates[i], &doubtful[i]
+		if !e.State.HasPose() {
+			*e = *other
+		} else if other.State.HasPose() {
+			covariance := mat3.Matrix(other.Covariance)
+			covariance.AddOuter(1, geometry.Difference(e.Pose, other.Pose))
+			e.Covariance = geometry.Covariance(covariance)
+		}
+	}
+	return estimates, nil
+}
+
+// smooth runs a logged filter over the drive, and passes backwards over it.
+func (h *hindsight) smooth(config filter.Config, drive *recording.Recording, stamps []geometry.Time) []integrity.Estimate {
+	// Hindsight averages away all but the slowest biases. With no odometry, though, large ones would soak up the motion.
 	floors := noise.DefaultFloors()
-	floors[noise.Bias] = hindsightBiasFloor
-	s := smoother{stamps: stamps, estimates: make([]integrity.Estimate, len(stamps))}
+	if !h.unaided {
+		floors[noise.Bias] = max(floors[noise.Bias], h.lasting)
+	}
+	start := slices.DeleteFunc(slices.Clone(h.learnt), func(l belief.Learnt) bool { return !l.IsNoise })
+	s := smoother{stamps: stamps, estimates: make([]integrity.Estimate, len(stamps)), margin: max(2*h.lasting, 1)}
 	s.engine = engine.New(config, engine.Options{
 		InOrder: true,
-		Filter:  filter.Options{NoiseFloors: &floors, Start: first.State().Filter().Learnt(), Recorder: newSmootherLog()},
+		Filter:  filter.Options{NoiseFloors: &floors, Start: start, Recorder: newSmootherLog()},
 		// A hypothesis adds its noise when it is made, and the backward pass would lay the whole of a slip on that instant.
-		Integrity: integrity.Options{SlipsKnown: true, Slips: slips, Excluded: first.State().Suspects(), AfterStep: s.afterStep},
+		Integrity: integrity.Options{SlipsKnown: true, Slips: h.slips, Excluded: h.suspects, AfterStep: s.afterStep},
 	})
-	if config.InitialPose == nil && start.known {
-		s.engine.SetPose(start.pose, start.covariance)
+	if config.InitialPose == nil && h.start.known {
+		s.engine.SetPose(h.start.pose, h.start.covariance)
 	}
-	if recording.Play(s.engine, nil); s.engine.Started() {
+	if drive.Play(s.engine, nil); s.engine.Started() {
 		// Hindsight has one history: that of the hypothesis which is the likeliest at the end.
 		state := s.engine.State()
 		f := state.Outcome()
 		s.mark(f, state.State(f.Time()), math.MaxInt64)
 		logOf(f).rewind(f.Belief.Size(), s.finish)
 	}
-	return s.estimates, nil
+	return s.estimates
 }
 
 func logOf(f *filter.Filter) *smootherLog {
@@ -66,31 +102,15 @@ func logOf(f *filter.Filter) *smootherLog {
 	return log
 }
 
-const hindsightBiasFloor = 0.5
-
-// startPose is the start of the drive, reckoned back from the first pose that was found.
-type startPose struct {
-	known      bool
-	pose       geometry.Pose
-	covariance geometry.Covariance
-}
-
-func (s *startPose) note(f *filter.Filter, found relocalization.Result) {
-	now := f.Motion.Reckoning()
-	position, yaw := now.DriftSince(&motion.Reckoning{})
-	yaw += found.Covariance[2][2]
-	position += found.Covariance[0][0] + found.Covariance[1][1] + yaw*(num.Square(now.Pose.X)+num.Square(now.Pose.Y))
-	if !s.known && yaw < num.Square(filter.MaxLinearYaw/2) { // else the drive until then is too vague to smooth
-		*s = startPose{true, found.Pose.Compose(now.Pose.Inverse()), geometry.Covariance(*mat3.Diagonal(4*position, 4*position, 2*yaw))}
-	}
-}
-
 // smoother hangs each wanted stamp on the nearest step of a filter.
 type smoother struct {
 	engine    *engine.Engine
 	stamps    []geometry.Time
 	estimates []integrity.Estimate
-	began     geometry.Time // the end of the first step, which only leads up to the starting pose
+	// The backward pass takes the errors before an instant and after it to be independent. If they were the same, it would
+	// claim half their variance. So where errors last, it gives back a part of its gain, up to this factor.
+	margin float64
+	began  geometry.Time // the end of the first step, which only leads up to the starting pose
 }
 
 // mark is a step that has stamps, with the filter's estimate there.
@@ -129,10 +149,16 @@ func (s *smoother) mark(f *filter.Filter, state integrity.State, until geometry.
 
 // finish gives the estimates of one mark their smoothed poses.
 func (s *smoother) finish(m *mark, change *filter.Marginal) {
+	var widening [filter.MarginalSize]float64
+	for i := range widening {
+		if widening[i] = 1; i < belief.PoseStates {
+			widening[i] = math.Sqrt(max(min(m.Covariance[i][i]/(m.Covariance[i][i]-change.Covariance[i][i]), s.margin), 1))
+		}
+	}
 	for i := range filter.MarginalSize {
 		m.Mean[i] += change.Mean[i]
 		for j := range filter.MarginalSize {
-			m.Covariance[i][j] -= change.Covariance[i][j]
+			m.Covariance[i][j] = (m.Covariance[i][j] - change.Covariance[i][j]) * widening[i] * widening[j]
 		}
 	}
 	for i := range m.ahead {
