@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -50,4 +51,37 @@ func TestTutorial(t *testing.T) {
 		env.Setenv("BAG", testenv.Root("bags", "warehouse", "bag"))
 		return nil
 	}})
+}
+
+// TestLinks wants each link between the pages to reach a file, and the heading that it names.
+func TestLinks(t *testing.T) {
+	top, _ := filepath.Glob(testenv.Root("*.md"))
+	docs, _ := filepath.Glob(testenv.Root("docs", "*.md"))
+	if len(top) == 0 || len(docs) == 0 {
+		t.Fatal("found no pages")
+	}
+	links := regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
+	for _, page := range append(top, docs...) {
+		for _, link := range links.FindAllStringSubmatch(readPage(t, page), -1) {
+			target, anchor := page, link[2]
+			if link[1] != "" {
+				target = filepath.Join(filepath.Dir(page), link[1])
+			}
+			if _, err := os.Stat(target); err != nil {
+				t.Errorf("%s links to %s, which does not exist", filepath.Base(page), link[1])
+			} else if anchor != "" && !slices.Contains(anchors(readPage(t, target)), anchor) {
+				t.Errorf("%s links to %s#%s, which is no heading", filepath.Base(page), link[1], anchor)
+			}
+		}
+	}
+}
+
+// anchors names a page's headings as GitHub does.
+func anchors(page string) []string {
+	punctuation := regexp.MustCompile(`[^\pL\pN _-]`)
+	var names []string
+	for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)`).FindAllStringSubmatch(page, -1) {
+		names = append(names, strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(heading[1]), ""), " ", "-"))
+	}
+	return names
 }
