@@ -11,7 +11,7 @@ import (
 
 func TestTheMapMayChangeWhileTwoPosesFarApartLeaveTheRobotLost(t *testing.T) {
 	config := filter.DefaultConfig()
-	config.Map = &landmark.NewDraft().Map
+	config.Map, _ = landmark.NewMap(nil)
 	sensors := filter.NewSensors(&config)
 	s := New(filter.New(&config, &sensors, filter.Options{}), Options{}, nil)
 	sure := mat3.Diagonal(1e-4, 1e-4, 1e-4)
