@@ -15,6 +15,9 @@ import (
 const (
 	// priorRedundancy is the weight of a level as it stands, in degrees of freedom.
 	priorRedundancy = 3
+	// processRedundancy is the weight of a process noise's parameter against a rise. A short drive would lay a few bad
+	// sightings on the odometry, and so lose what holds its map together.
+	processRedundancy = 30
 	// A row's NIS counts up to maxSample, and beyond blunder it says nothing of the noise.
 	maxSample, blunder = 9, 100
 	// maxFall bounds one change of a variance, as a factor. Two components fall together until one has lost its share.
@@ -97,6 +100,9 @@ func (n noiseEvidence) apply() (settled bool) {
 			given, was := num.Square(d.belief.Noise.Parameter(id))/d.belief.Noise.Variance(id), d.levels[id]
 			prior := priorRedundancy * e.shares / e.rows
 			level := was * max((e.observed+prior)/(e.simulated+prior), maxFall)
+			if e.class == noise.Process && level > 1 {
+				level = math.Pow(level, e.simulated/(e.simulated+processRedundancy))
+			}
 			d.levels[id] = min(max(level, given*num.Square(floors[e.class])), given*maxRise*maxRise)
 			settled = settled && math.Abs(math.Log(d.levels[id]/was)) < 0.2
 		}
