@@ -77,7 +77,7 @@ func (h *hindsight) smooth(config filter.Config, drive *recording.Recording, sta
 		floors[noise.Bias] = max(floors[noise.Bias], h.lasting)
 	}
 	start := slices.DeleteFunc(slices.Clone(h.learnt), func(l belief.Learnt) bool { return !l.IsNoise })
-	s := smoother{stamps: stamps, estimates: make([]integrity.Estimate, len(stamps)), margin: max(2*h.lasting, 1)}
+	s := smoother{stamps: stamps, slips: h.slips, estimates: make([]integrity.Estimate, len(stamps)), margin: max(2*h.lasting, 1)}
 	s.engine = engine.New(config, engine.Options{
 		InOrder: true,
 		Filter:  filter.Options{NoiseFloors: &floors, Start: start, Recorder: newSmootherLog()},
@@ -106,6 +106,7 @@ func logOf(f *filter.Filter) *smootherLog {
 type smoother struct {
 	engine    *engine.Engine
 	stamps    []geometry.Time
+	slips     []reading.Event
 	estimates []integrity.Estimate
 	// The backward pass takes the errors before an instant and after it to be independent. If they were the same, it would
 	// claim half their variance. So where errors last, it gives back a part of its gain, up to this factor.
@@ -117,6 +118,7 @@ type smoother struct {
 type mark struct {
 	filter.Marginal
 	state integrity.State
+	time  geometry.Time
 	first int                    // of its stamps
 	ahead []filter.Extrapolation // one for each
 }
@@ -140,7 +142,7 @@ func (s *smoother) mark(f *filter.Filter, state integrity.State, until geometry.
 	if log.reached == first {
 		return
 	}
-	m := &mark{*f.Marginal(), state, first, make([]filter.Extrapolation, log.reached-first)}
+	m := &mark{*f.Marginal(), state, f.Time(), first, make([]filter.Extrapolation, log.reached-first)}
 	for i := range m.ahead {
 		s.engine.Extrapolate(f, s.stamps[first+i], &s.estimates[first+i], &m.ahead[i])
 	}
@@ -165,6 +167,19 @@ func (s *smoother) finish(m *mark, change *filter.Marginal) {
 		e, ahead := &s.estimates[m.first+i], &m.ahead[i]
 		if e.State, e.Twist, e.TwistVariance = m.state, ahead.Twist, ahead.TwistVariance; e.State.HasPose() {
 			ahead.Apply(&m.Marginal, &e.Pose, &e.Covariance)
+			s.addSlip(e, m.time)
+		}
+	}
+}
+
+// addSlip allows for what a slip has added between a step and an estimate's stamp, of which the odometry knows nothing.
+func (s *smoother) addSlip(e *integrity.Estimate, step geometry.Time) {
+	for _, slip := range s.slips {
+		if e.Stamp > slip.Since && e.Stamp <= slip.Stamp {
+			share := math.Abs(e.Stamp.SecondsSince(step)) / slip.Stamp.SecondsSince(slip.Since)
+			for axis, size := range [...]float64{slip.Distance, slip.Distance, slip.Turn} {
+				e.Covariance[axis][axis] += share * size * size
+			}
 		}
 	}
 }
