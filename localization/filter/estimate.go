@@ -75,10 +75,11 @@ type Extrapolation struct {
 	// Reckoned is the motion up to that instant by the odometry's clock.
 	Reckoned geometry.Pose
 
-	shift    geometry.Pose // the same by the true clock
-	variance motion.Axes   // of shift
-	velocity motion.Axes
-	lead     float64 // s, as shift took it to be
+	shift      geometry.Pose // the same by the true clock
+	variance   motion.Axes   // of shift
+	velocity   motion.Axes
+	hiddenLead float64 // s: the part of that which is no state
+	lead       float64 // s, as shift took it to be
 	// The variance, of position on each axis and of heading, from errors that the filter cannot see.
 	unseenPosition, unseenYaw float64
 	unseenDelay               float64 // s², likewise
@@ -87,7 +88,8 @@ type Extrapolation struct {
 // Extrapolate reads the motion from the filter's time to stamp.
 func (f *Filter) Extrapolate(stamp geometry.Time, e *Extrapolation) {
 	b, m := &f.Belief, &f.Motion
-	if e.lead = b.Value(m.Lead()); math.Abs(e.lead) <= linearLead {
+	e.hiddenLead = f.hiddenLead
+	if e.lead = b.Value(m.Lead()) + e.hiddenLead; math.Abs(e.lead) <= linearLead {
 		e.lead = 0
 	}
 	then := stamp.Add(-motion.BoundedDelay(e.lead))
@@ -133,7 +135,7 @@ func (e *Extrapolation) apply(m *Marginal, sin, cos float64, pose *geometry.Pose
 	v := &e.velocity
 	vx, vy, turning := cos*v[motion.Forward]-sin*v[motion.Sideways], sin*v[motion.Forward]+cos*v[motion.Sideways], v[motion.Turn]
 	dx, dy := cos*e.shift.X-sin*e.shift.Y, sin*e.shift.X+cos*e.shift.Y
-	later := e.lead - m.Mean[lead]
+	later := e.lead - m.Mean[lead] - e.hiddenLead
 	pose.X, pose.Y = m.Mean[X]+dx+later*vx, m.Mean[Y]+dy+later*vy
 	pose.Yaw = kalman.WrapAngle(m.Mean[Yaw] + e.shift.Yaw + later*turning - m.Mean[slip])
 

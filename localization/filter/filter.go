@@ -32,6 +32,7 @@ type filterState struct {
 	// mapVariance is the error, in m² on each axis, that the landmarks in recent use may share. No sighting can reveal it.
 	mapVariance float64
 	learntDelay float64 // s: the time offset that the last reading's sensor has been found to have
+	hiddenLead  float64 // s: see shareDelay
 	// headingFromBearings is set while a landmark sensor's mount is what defines the base's heading.
 	headingFromBearings bool
 	calibrationHeld     bool // see Hold

@@ -134,6 +134,7 @@ func (f *Filter) fuseSighting(o *sensor.Observation, t *motion.Timing, verdict r
 		}
 		f.mapVariance += 0.05 * (shared - f.mapVariance)
 		f.headingFromBearings = f.headingFromBearings || o.Sighting.HasBearing
+		w.measurement.BoundHeight(b, &w.J)
 		claim.LearnBiases(b, &o.Sighting, &w.measurement)
 	}
 	return verdict

@@ -97,6 +97,7 @@ func (f *Filter) timing(offset int) *motion.Timing {
 	f.offsetFromLinearizationPoint(relinearizeBetween)
 	if offset != 0 && !f.Motion.Unaided() {
 		f.learntDelay = f.Belief.Value(offset) - f.Belief.Prior(offset).Value
+		f.shareDelay()
 	}
 	f.work.timing = f.Motion.Timing(&f.Belief, offset)
 	return &f.work.timing

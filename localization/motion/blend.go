@@ -5,6 +5,7 @@ import (
 
 	"landmark_ekf/localization/belief"
 	"landmark_ekf/localization/geometry"
+	"landmark_ekf/localization/internal/num"
 )
 
 // blend gives the motion between two instants by every sensor that knows it, and sets each sensor's weight.
@@ -94,6 +95,8 @@ func (m *Model) Between(b *belief.Belief, from, to geometry.Time, who Reader, d 
 			d.Moved[axis], d.Variance[axis] = u[axis].value, u[axis].variance(b)
 		}
 	}
+	m.axle.toBase(&d.Moved)
+	d.Variance[Sideways] += num.Square(m.axle.lever) * d.Variance[Turn]
 	if to < from {
 		d.Moved[0], d.Moved[1], d.Moved[2] = -d.Moved[0], -d.Moved[1], -d.Moved[2]
 	}

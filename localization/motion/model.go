@@ -25,6 +25,7 @@ type modelState struct {
 	// from its own linearization what no drive reveals.
 	slip, lead int
 
+	axle         axle
 	lastBlend    blendRecord
 	fallback     fallback
 	accumulators accumulators

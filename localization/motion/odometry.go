@@ -20,7 +20,7 @@ const (
 	creep = 0.01
 )
 
-// odometer is the model of wheel or visual odometry. With d, s and a the reported distance, sideways distance and turn:
+// odometer is the model of wheel or visual odometry. With d, s and a the reported distance, sideways distance and turn of the axle:
 //
 //	forward  = speedScale·d − turnSlowdown·|a|·sign(d) + speedBias·Δt
 //	sideways = speedScale·sidewaysScale·s + (slipAngle − that of the first odometry)·d
@@ -68,7 +68,7 @@ func (o *odometer) declare(b *belief.Belief) {
 }
 
 func (o *odometer) calibrate(b *belief.Belief, moved *Axes, span float64) {
-	x, d, s, a := b.Mean(), moved[Forward], moved[Sideways], moved[Turn]
+	x, d, s, a := b.Mean(), moved[Forward], moved[Sideways]-o.lever*moved[Turn], moved[Turn]
 	moved[Forward] = x[o.speedScale]*d + x[o.turnSlowdown]*slowing(d, a) + x[o.speedBias]*o.biasDistance(b, d, span)
 	moved[Sideways] = x[o.speedScale]*o.strafe(b)*s + (x[o.slipAngle]-x[o.baseSlip])*d
 	moved[Turn] = x[o.turnScale]*a + x[o.curvature]*d - x[o.turnBias]*o.drifting(a, span)
@@ -85,6 +85,7 @@ func (o *odometer) increment(b *belief.Belief, from, to geometry.Time, into *inc
 	for axis := 0; axis < axes && !commanded; axis++ {
 		clean[axis] = o.denoised(axis, sum.moved[axis], span)
 	}
+	clean[Sideways] -= o.lever * clean[Turn]
 	driven, turned := distance(&clean), math.Abs(clean[Turn])
 	if commanded { // nothing measures how well the motors obey, and they do so least when the command changes
 		moving := span * min(1, (driven+turned)/span/0.02)
@@ -152,8 +153,8 @@ func (o *odometer) biasDistance(b *belief.Belief, forward, span float64) float64
 }
 
 func (o *odometer) propagate(b *belief.Belief, moved *Axes, span float64) {
-	// A base frame that is away from the axle moves sideways in a turn too, by up to about a metre for each radian.
-	if r := &o.reported; o.sidewaysScale == 0 && math.Abs(o.denoised(Sideways, r[Sideways], span)) > creep*span+math.Abs(r[Turn])+0.1*math.Abs(r[Forward]) {
+	// Until its lever is known, a base frame that is away from the axle seems to move sideways in a turn.
+	if r := &o.reported; o.sidewaysScale == 0 && math.Abs(o.denoised(Sideways, r[Sideways], span)-o.lever*r[Turn]) > creep*span+math.Abs(r[Turn])+0.1*math.Abs(r[Forward]) {
 		o.sidewaysScale = b.AddCalibration(o.input.owner, &o.config.SidewaysScale)
 	}
 	b.Decay(o.speedBias, span/speedBiasTime)

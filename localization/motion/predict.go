@@ -24,7 +24,7 @@ func (m *Model) Predict(b *belief.Belief, to geometry.Time) {
 	b.WrapYaw()
 
 	m.accumulators.record(b, u, G.Column[1:])
-	m.reckoning.advance(u, &calibrationVariance)
+	m.reckoning.advance(u, &m.axle, &calibrationVariance)
 	m.propagateSensors(b, to, u)
 }
 
@@ -55,6 +55,7 @@ func (m *Model) measure(b *belief.Belief, to geometry.Time, u *increment) (calib
 func (m *Model) linearize(b *belief.Belief, u *increment) (dx mat3.Vector, unexplained mat3.Matrix) {
 	w, model := m.work, &m.work.unicycle
 	model.inputs = [...]float64{b.Value(belief.Yaw), u[Forward].value, u[Sideways].value, u[Turn].value}
+	model.lever = m.axle.lever
 	w.G.Clear(belief.PoseStates)
 	if dx = model.Evaluate(model.inputs[:], &w.G); w.unscented == nil {
 		return dx, unexplained
@@ -68,9 +69,12 @@ func (m *Model) propagateSensors(b *belief.Belief, to geometry.Time, u *incremen
 	from, span, moved := m.time, to.SecondsSince(m.time), &m.work.moved
 	m.time, *moved = to, Axes{u[Forward].value, u[Sideways].value, u[Turn].value}
 	m.propagateFallback(b, from, to, moved)
+	if wheels := m.wheels(); wheels != nil && wheels.weight != (Axes{}) {
+		m.axle.hear(&wheels.reported)
+	}
 	for _, s := range m.sources {
 		if c := s.shared(); c.declared {
-			if c.weight != (Axes{}) {
+			if c.lever = m.axle.lever; c.weight != (Axes{}) {
 				c.smooth(span)
 			}
 			s.propagate(b, moved, span)

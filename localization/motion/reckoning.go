@@ -15,8 +15,9 @@ type Reckoning struct {
 	yawSigma, yawVariance, distanceSigma, distanceVariance float64
 }
 
-func (r *Reckoning) advance(u *increment, calibrationVariance *Axes) {
+func (r *Reckoning) advance(u *increment, axle *axle, calibrationVariance *Axes) {
 	moved := Axes{u[Forward].value, u[Sideways].value, u[Turn].value}
+	axle.toBase(&moved)
 	r.Pose, r.Travelled, r.Turned = r.Pose.Compose(Arc(&moved)), r.Travelled+distance(&moved), r.Turned+math.Abs(moved[Turn])
 	r.yawVariance += u[Turn].noise.Variance
 	r.yawSigma += math.Sqrt(calibrationVariance[Turn])

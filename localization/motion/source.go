@@ -39,6 +39,7 @@ type common struct {
 	statistics
 	comparison
 	smoothed smoothedRate
+	lever    float64 // that of the model's axle
 	// weight is the sensor's part in each axis of the last blend, and stepWeight in that of the last step.
 	weight, stepWeight Axes
 	contributes        bool // stepWeight is not zero

@@ -43,6 +43,9 @@ func (m *Model) Timing(b *belief.Belief, offset int) Timing {
 		}
 		at = next
 	}
+	if m.Unaided() { // there is no other clock to hold the stamps against
+		return t
+	}
 	// The velocity is averaged over the instants that the delay might mean, and counts only where it stands out from its noise.
 	reach := min(max(1.5*math.Sqrt(max(variance, 0)), minVelocityReach), maxVelocityReach)
 	m.Between(b, then.Add(-geometry.Seconds(reach)), then.Add(geometry.Seconds(reach)), forVelocity, &d)
@@ -52,4 +55,19 @@ func (m *Model) Timing(b *belief.Belief, offset int) Timing {
 		}
 	}
 	return t
+}
+
+// HiddenLeadSigma is the prior sigma, in s, of a lead that the filter takes for the sensors' time offsets. Its own state has
+// a narrow prior, since a wide one would blur the pose of every robot whose stamps agree. The stamps of measured odometry
+// are often late, and seldom early, but a vehicle lags behind its steering the more, the faster it is.
+// It is 0 if the user has set the lead's sigma.
+func (m *Model) HiddenLeadSigma(b *belief.Belief, late bool) float64 {
+	const whenLate, perSpeed, most = 0.04, 0.025, 0.06 // s, s for each m/s of the usual speed, s
+	if b.Prior(m.lead).Sigma != defaultLeadSigma {
+		return 0
+	}
+	if late {
+		return whenLate
+	}
+	return min(perSpeed*m.fallback.sigma[Forward], most)
 }

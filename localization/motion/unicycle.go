@@ -8,13 +8,17 @@ import (
 	"landmark_ekf/localization/internal/mat3"
 )
 
-// unicycle is the motion model, at its inputs: the heading, and then the displacement on each axis of the base.
+// unicycle is the motion model, at its inputs: the heading, and then the displacement of the axle on each axis of the base.
 // It is exact on arcs (Thrun, Burgard and Fox, Probabilistic Robotics, 5.3).
-type unicycle struct{ inputs, variances [1 + axes]float64 }
+type unicycle struct {
+	inputs, variances [1 + axes]float64
+	lever             float64 // m from the axle forward to the base
+}
 
 // Evaluate returns the change of x, y and yaw in the map.
-func (*unicycle) Evaluate(inputs []float64, G *ekf.Jacobian) mat3.Vector {
+func (u *unicycle) Evaluate(inputs []float64, G *ekf.Jacobian) mat3.Vector {
 	yaw, forward, sideways, turn := inputs[0], inputs[1+Forward], inputs[1+Sideways], inputs[1+Turn]
+	sideways += u.lever * turn
 	sin, cos := math.Sincos(yaw)
 	toMap := func(x, y float64) (float64, float64) { return cos*x - sin*y, sin*x + cos*y }
 	along, across, dAlong, dAcross := geometry.ArcFactors(turn)
@@ -25,7 +29,7 @@ func (*unicycle) Evaluate(inputs []float64, G *ekf.Jacobian) mat3.Vector {
 	G.Add(0, -dy, dx, 0)
 	G.Add(1+Forward, xByForward, yByForward, 0)
 	G.Add(1+Sideways, -yByForward, xByForward, 0)
-	G.Add(1+Turn, xByTurn, yByTurn, 1)
+	G.Add(1+Turn, xByTurn-u.lever*yByForward, yByTurn+u.lever*xByForward, 1)
 	return mat3.Vector{dx, dy, turn}
 }
 

@@ -1,8 +1,13 @@
 package sensor
 
 import (
+	"math"
+
 	"landmark_ekf/localization/belief"
+	"landmark_ekf/localization/ekf"
 	"landmark_ekf/localization/geometry"
+	"landmark_ekf/localization/internal/mat3"
+	"landmark_ekf/localization/internal/num"
 )
 
 const (
@@ -10,6 +15,8 @@ const (
 	maxAnchors = 12
 	// The prior sigma of height_error, in m²: where the map gives heights, and where it gives none.
 	defaultHeightSigma, leftOutHeightSigma = 0.5, 4.0
+	// The prior sigma of range_offset, in m: for most sensors, and for a radio, whose own antenna has a delay too.
+	defaultOffsetSigma, radioOffsetSigma = 0.05, 0.15
 )
 
 // anchor is a landmark that is only ranged to. Its steady bias is a state of unit variance.
@@ -58,5 +65,19 @@ func (s *LandmarkSensor) declareHeightError(b *belief.Belief, height, distance f
 	s.heightError = b.AddCalibration(s.owner, &s.config.HeightError)
 	if height == 0 && s.config.HeightError.Sigma == defaultHeightSigma {
 		b.Widen(s.heightError, min(max(distance*distance/8, defaultHeightSigma), leftOutHeightSigma)) // no height is more than the range
+	}
+}
+
+// BoundHeight follows an update by the measurement m. No height has a negative square, so a belief that says so is drawn
+// back. Else it would serve to shorten near ranges. H is working memory.
+func (m *Measurement) BoundHeight(b *belief.Belief, H *ekf.Jacobian) {
+	state := m.rangeBearing.heightError
+	if short := -num.Square(m.rangeBearing.h) - b.Value(state); state != 0 && short > 0 && b.Calibrates() {
+		H.Clear(1)
+		H.Add(state, 1, 0, 0)
+		in := ekf.Innovation{Y: mat3.Vector{short}}
+		if b.Innovate(H, &mat3.Matrix{{b.Variance(state)}}, &in); !math.IsInf(in.NIS, 1) {
+			b.Update(H, &in, nil)
+		}
 	}
 }

@@ -42,6 +42,9 @@ func (s *LandmarkSensor) Config() *LandmarkConfig { return s.config }
 // TimeOffset returns the state of the sensor's time offset.
 func (s *LandmarkSensor) TimeOffset() int { return s.timeOffset }
 
+// HasBearings reports whether the sensor has ever given one.
+func (s *LandmarkSensor) HasBearings() bool { return s.bearingOffset != 0 }
+
 // RangeScale returns the state of the scale of its ranges, or 0.
 func (s *LandmarkSensor) RangeScale() int { return s.rangeScale }
 
@@ -55,7 +58,9 @@ func (s *LandmarkSensor) Declare(b *belief.Belief, sighting *Sighting, mount *Mo
 	}
 	if sighting.HasRange && s.rangeScale == 0 {
 		s.rangeScale = b.AddCalibration(owner, &c.RangeScale)
-		s.rangeOffset = b.AddCalibration(owner, &c.RangeOffset)
+		if s.rangeOffset = b.AddCalibration(owner, &c.RangeOffset); !sighting.HasBearing && c.RangeOffset.Sigma == defaultOffsetSigma {
+			b.Widen(s.rangeOffset, radioOffsetSigma)
+		}
 		s.depth = b.AddCalibration(owner, &c.DepthShare)
 		s.growth = b.AddCalibration(owner, &c.RangeGrowth)
 		s.tilt = b.AddCalibration(owner, &c.RangeTilt)
