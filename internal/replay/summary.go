@@ -151,6 +151,12 @@ func summarizeScore(w io.Writer, score truth.Score) {
 	}
 	fmt.Fprintf(w, "\nError against the truth, over %.0f %% of its time\n", 100*score.Coverage)
 	fmt.Fprintf(w, "  position    %.4f m RMS, %.3f m at worst, %.3f m at the end\n", score.Position, score.Worst, score.Final)
-	fmt.Fprintf(w, "  heading     %.4f rad RMS\n", score.Heading)
-	fmt.Fprintf(w, "  covariance  claims %.4f m RMS; its 95 %% ellipsoid holds the truth %.1f %% of the time\n", score.Spread, 100*score.In95)
+	bound := "ellipsoid"
+	if math.IsNaN(score.Heading) {
+		bound = "ellipse"
+		fmt.Fprintln(w, "  heading     not scored, since the truth has no yaw")
+	} else {
+		fmt.Fprintf(w, "  heading     %.4f rad RMS\n", score.Heading)
+	}
+	fmt.Fprintf(w, "  covariance  claims %.4f m RMS; its 95 %% %s holds the truth %.1f %% of the time\n", score.Spread, bound, 100*score.In95)
 }

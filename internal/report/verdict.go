@@ -143,7 +143,9 @@ func (r *Recorder) addFigures(v *verdict, score truth.Score) {
 	case score.Poses > 0:
 		v.show(distance(score.Position), "position error, RMS")
 		v.Figures = append(v.Figures, figure{distance(r.worstError), "worst error, at", new(rounded(r.worst.at, 2))})
-		v.show(fmt.Sprintf("%.3f rad", score.Heading), "heading error, RMS")
+		if !math.IsNaN(score.Heading) {
+			v.show(fmt.Sprintf("%.3f rad", score.Heading), "heading error, RMS")
+		}
 		v.show(distance(score.Spread), "error that it claims")
 		v.show(percent(score.In95), "of truth in its 95 % bound")
 	default:

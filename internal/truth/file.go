@@ -45,7 +45,7 @@ var columns = []table.Column{
 	{Name: "yaw", Aliases: []string{"theta", "heading"}, Optional: true, Unit: "rad"},
 }
 
-// Read reads a table with the columns t, x, y and either yaw or qx, qy, qz, qw, or a TUM trajectory.
+// Read reads a table with the columns t, x, y and, if it has a heading, yaw or qx, qy, qz, qw; or a TUM trajectory.
 // Rows may be in any order. A row with no position, as motion capture writes when it loses its markers, is a gap.
 func Read(path string) (Track, error) {
 	file, err := os.Open(path)
@@ -64,9 +64,6 @@ func parse(text, path string, limit int) (Track, error) {
 	rows, err := openTable(text, path)
 	if err != nil {
 		return nil, err
-	}
-	if !rows.Has(columnQW) && !rows.Has(columnYaw) {
-		return nil, fmt.Errorf("%s: the header names no column yaw; the truth needs t,x,y,yaw", path)
 	}
 	track := make(Track, 0, min(1+strings.Count(text, "\n"), limit))
 	for rows.Next() {
@@ -97,7 +94,7 @@ func openTable(text, path string) (*table.Table, error) {
 		if tum, notTUM := table.OpenHeadless(text, path, columns[:columnYaw]...); notTUM == nil {
 			return tum, nil
 		}
-		return nil, fmt.Errorf("%w. The truth is a table with the columns t,x,y,yaw, or has TUM rows: t x y z qx qy qz qw", err)
+		return nil, fmt.Errorf("%w. The truth is a table with the columns t,x,y and perhaps yaw, or has TUM rows: t x y z qx qy qz qw", err)
 	}
 	return rows, err
 }
@@ -116,7 +113,9 @@ func readSample(rows *table.Table) (sample Sample, err error) {
 	sample.Stamp, err = readStamp(rows)
 	sample.Pose.X, sample.Pose.Y = number(columnX), number(columnY)
 	if !rows.Has(columnQW) {
-		sample.Pose.Yaw = number(columnYaw)
+		if sample.Pose.Yaw = math.NaN(); rows.Has(columnYaw) && !absent(rows.Text(columnYaw)) {
+			sample.Pose.Yaw = number(columnYaw)
+		}
 		return sample, err
 	}
 	rotation, valid := tf.Rotation{X: number(columnQX), Y: number(columnQY), Z: number(columnQZ), W: number(columnQW)}.Normalized()

@@ -12,12 +12,15 @@ const (
 	NEES99 = 11.345
 )
 
+// positionNEES95 bounds the 95 % ellipse of a position alone.
+const positionNEES95 = 5.991
+
 // Score sums up the errors of a run.
 type Score struct {
 	Position float64 // m, RMSE
-	Heading  float64 // rad, RMSE
+	Heading  float64 // rad, RMSE; NaN if the truth has no heading
 	Spread   float64 // m: the position RMSE that the covariance claims
-	In95     float64 // share of poses whose truth lies inside the 95 % ellipsoid
+	In95     float64 // share of poses whose truth lies inside the 95 % ellipsoid, or ellipse if it has no heading
 	Coverage float64 // share of the truth's seconds that have an estimate
 	Worst    float64 // m: the largest position error
 	Final    float64 // m: the position error of the last pose scored
@@ -27,7 +30,7 @@ type Score struct {
 // Miss is how far one estimate is from the truth.
 type Miss struct {
 	Position float64 // m
-	Heading  float64 // rad, signed
+	Heading  float64 // rad, signed; NaN if the truth has none, and then the NEES is that of the position
 	NEES     float64 // squared Mahalanobis distance; infinite where the covariance is not positive definite
 }
 
@@ -44,6 +47,9 @@ func mahalanobis2(off localization.Pose, c *localization.Covariance) float64 {
 	covYYaw := c[1][2] - yOnX*c[0][2]
 	yawOnY := covYYaw / varY
 	yaw, varYaw := off.Yaw-yawOnX*off.X-yawOnY*y, c[2][2]-yawOnX*c[0][2]-yawOnY*covYYaw
+	if math.IsNaN(off.Yaw) {
+		yaw, varYaw = 0, 1
+	}
 	if c[0][0] > 0 && varY > 0 && varYaw > 0 {
 		return off.X*off.X/c[0][0] + y*y/varY + yaw*yaw/varYaw
 	}
@@ -55,6 +61,7 @@ func mahalanobis2(off localization.Pose, c *localization.Covariance) float64 {
 type Scorer struct {
 	track           Track
 	tenths, seconds map[int64]bool // those that have been scored
+	headings        int            // poses whose truth has one
 	sum             Score          // sums of squares, and the count inside the ellipsoid
 }
 
@@ -78,10 +85,13 @@ func (s *Scorer) Add(estimate localization.Estimate) {
 	miss := Compare(estimate, truth)
 	s.sum.Poses++
 	s.sum.Position += miss.Position * miss.Position
-	s.sum.Heading += miss.Heading * miss.Heading
+	bound := positionNEES95
+	if !math.IsNaN(miss.Heading) {
+		s.sum.Heading, s.headings, bound = s.sum.Heading+miss.Heading*miss.Heading, s.headings+1, NEES95
+	}
 	s.sum.Spread += estimate.Covariance[0][0] + estimate.Covariance[1][1]
 	s.sum.Worst, s.sum.Final = max(s.sum.Worst, miss.Position), miss.Position
-	if miss.NEES < NEES95 {
+	if miss.NEES < bound {
 		s.sum.In95++
 	}
 }
@@ -92,7 +102,7 @@ func (s *Scorer) Score() Score {
 	if n == 0 {
 		return Score{}
 	}
-	score.Position, score.Heading = math.Sqrt(score.Position/n), math.Sqrt(score.Heading/n)
+	score.Position, score.Heading = math.Sqrt(score.Position/n), math.Sqrt(score.Heading/float64(s.headings))
 	score.Spread, score.In95 = math.Sqrt(score.Spread/n), score.In95/n
 	truthSeconds := 1
 	for i, sample := range s.track[1:] {

@@ -14,7 +14,7 @@ import (
 // maxGap is the longest interval of truth that is interpolated.
 const maxGap = 0.5 // s
 
-// Sample is the true mapFromBase at one instant.
+// Sample is the true mapFromBase at one instant. Its yaw is NaN where only the position is known.
 type Sample struct {
 	Stamp localization.Time
 	Pose  localization.Pose

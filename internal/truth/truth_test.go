@@ -103,7 +103,7 @@ func TestReadTakesFilesAsPeopleSaveThem(t *testing.T) {
 func TestReadNamesTheFault(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                                       "no header",
-		"t,x,y\n1,2,3\n":                         "no column yaw",
+		"t,x,y\n1,2,3\n":                         "at least two",
 		"t,x,y,yaw\n1,2,3,0\n":                   "at least two",
 		"t,x,y,yaw\n1,2,3,0\n2,two,3,0\n":        `truth.csv:3: x is "two"`,
 		"t,x,y,yaw\n1,2,3,179\n2,2,3,-179\n":     "degrees",
@@ -112,6 +112,27 @@ func TestReadNamesTheFault(t *testing.T) {
 	} {
 		if _, err := read(t, text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)
+		}
+	}
+}
+
+func TestPositionsAloneAreScoredAgainstTheirEllipse(t *testing.T) {
+	for _, text := range []string{"t,x,y\n1,0,0\n1.4,4,0\n", "t,x,y,yaw\n1,0,0,\n1.4,4,0,NaN\n"} {
+		path := filepath.Join(t.TempDir(), "truth.csv")
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		track, err := Read(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		scorer := NewScorer(track)
+		for i, off := range []float64{2.4, 2.5} { // the bound is at 2.45 sigma
+			stamp := localization.Time(1.1e9 + float64(i)*1e8)
+			scorer.Add(localization.Estimate{Stamp: stamp, Pose: localization.Pose{X: float64(1 + i), Y: off, Yaw: 3}, Covariance: localization.Covariance{{0: 1}, {1: 1}, {2: 1e-6}}})
+		}
+		if got := scorer.Score(); got.In95 != 0.5 || math.Abs(got.Position-2.45) > 0.01 || !math.IsNaN(got.Heading) {
+			t.Errorf("%q scores %+v", text, got)
 		}
 	}
 }

@@ -3,6 +3,8 @@ package belief
 import (
 	"slices"
 
+	"landmark_ekf/localization/ekf"
+	"landmark_ekf/localization/internal/mat3"
 	"landmark_ekf/localization/internal/num"
 )
 
@@ -70,6 +72,16 @@ func (b *Belief) Narrow(state int, sigma float64) {
 	if known, ok := c.in(b.options.Resume); !ok || known.Sigma > prior.Sigma { // else the earlier run had come this far already
 		b.Reset(state, prior.Value, num.Square(prior.Sigma))
 	}
+}
+
+// Tighten gives a calibration state the narrower prior that it should have had, and keeps what has been learnt since.
+func (b *Belief) Tighten(state int, sigma float64) {
+	prior := &b.calibrations[slices.Index(b.calibrating, state)].prior
+	H, in := ekf.Jacobian{Rows: 1}, ekf.Innovation{Y: mat3.Vector{prior.Value - b.Value(state)}}
+	H.Add(state, 1, 0, 0)
+	b.Innovate(&H, &mat3.Matrix{{1 / (1/num.Square(sigma) - 1/num.Square(prior.Sigma))}}, &in)
+	b.Update(&H, &in, nil)
+	prior.Sigma = sigma
 }
 
 // Widen gives a calibration state that has just been declared a wider prior, unless it is frozen or has been learnt before.

@@ -15,7 +15,7 @@ const (
 	// commandedLeadSigma is the prior sigma of the lead of odometry that is only the command, in s. Motors take time to obey.
 	commandedLeadSigma = 0.4
 	// Its noise is at least this, in m/√s and rad/√s, and in rad for the root of each rad/s by which the command steps.
-	commandedSpeedNoise, commandedTurnNoise, commandStepNoise = 0.02, 0.015, 0.05
+	commandedSpeedNoise, commandedTurnNoise, commandStepNoise = 0.012, 0.015, 0.05
 	// creep is the speed, in m/s, below which a robot is all but still.
 	creep = 0.01
 )
@@ -157,6 +157,7 @@ func (o *odometer) propagate(b *belief.Belief, moved *Axes, span float64) {
 	if r := &o.reported; o.sidewaysScale == 0 && math.Abs(o.denoised(Sideways, r[Sideways], span)-o.lever*r[Turn]) > creep*span+math.Abs(r[Turn])+0.1*math.Abs(r[Forward]) {
 		o.sidewaysScale = b.AddCalibration(o.input.owner, &o.config.SidewaysScale)
 	}
+	o.narrowCurvature(b, math.Abs(moved[Forward])/span)
 	b.Decay(o.speedBias, span/speedBiasTime)
 	if moved[Forward] != 0 {
 		fixed, proportional := biasShape(moved[Forward], span)
@@ -166,6 +167,15 @@ func (o *odometer) propagate(b *belief.Belief, moved *Axes, span float64) {
 	if commanded := o.commanded(); o.lead != 0 && commanded != o.leadWidened {
 		o.leadWidened = commanded
 		o.setLeadPrior(b)
+	}
+}
+
+// narrowCurvature keeps the prior of the curvature to what a vehicle of this speed could have: a fast one is wide, and
+// would be undrivable if it veered as a small robot may. A sigma that the user has set stands.
+func (o *odometer) narrowCurvature(b *belief.Belief, speed float64) {
+	const small = 1 // m/s: up to which a robot may be a small one
+	if sigma := defaultCurvatureSigma * small / speed; sigma < 0.8*b.Prior(o.curvature).Sigma && o.config.Curvature.Sigma == defaultCurvatureSigma {
+		b.Tighten(o.curvature, sigma)
 	}
 }
 

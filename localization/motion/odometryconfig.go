@@ -34,7 +34,7 @@ type OdometryConfig struct {
 	SpeedScale    belief.Prior `param:"speed_scale" range:"0.1,10" help:"True distance over reported distance."`
 	SidewaysScale belief.Prior `param:"sideways_scale" range:"0.1,10" help:"What multiplies speed_scale for sideways motion, as on mecanum wheels."`
 	TurnScale     belief.Prior `param:"turn_scale" range:"0.01,10" help:"True turn over reported turn."`
-	Curvature     belief.Prior `param:"curvature" unit:"rad/m" range:"-10,10" help:"How much the robot veers left while it reports driving straight."`
+	Curvature     belief.Prior `param:"curvature" unit:"rad/m" range:"-10,10" help:"How much the robot veers left while it reports driving straight. Left at its default, its sigma narrows in proportion to any speed above 1 m/s."`
 	TurnBias      belief.Prior `param:"turn_bias" unit:"rad/s" range:"-1,1" help:"How fast the reported heading drifts left with time, as where the driver takes it from a gyro."`
 	TurnSlowdown  belief.Prior `param:"turn_slowdown" unit:"m/rad" range:"-10,10" help:"Distance lost to slip for each radian turned."`
 	SlipAngle     belief.Prior `param:"slip_angle" unit:"rad" range:"-1,1" help:"How far left of its x axis the base really travels. Left at its default, the sigma of any odometry but the first is 0.05."`
@@ -42,7 +42,8 @@ type OdometryConfig struct {
 }
 
 const (
-	defaultLeadSigma = 0.01 // s
+	defaultLeadSigma      = 0.01  // s
+	defaultCurvatureSigma = 0.018 // rad/m
 	// A wheeled base heads the way that it rolls. Any further odometry has a mount of its own, which may be askew. In rad.
 	defaultSlipSigma, mountedSlipSigma = 0.004, 0.05
 )
@@ -52,7 +53,7 @@ func DefaultOdometry() *OdometryConfig {
 	return &OdometryConfig{
 		DistanceNoise: 0.008, DistanceNoiseInTurns: 0.015, SidewaysNoise: 0.008, SidewaysNoiseInTurns: 0.005,
 		HeadingNoise: 0.005, HeadingNoiseInTurns: 0.01, SpeedWander: 0.004, SpeedWanderShare: 0.015,
-		SpeedScale: belief.Prior{Value: 1, Sigma: 0.06}, TurnScale: belief.Prior{Value: 1, Sigma: 0.12}, Curvature: belief.Prior{Sigma: 0.018},
+		SpeedScale: belief.Prior{Value: 1, Sigma: 0.06}, TurnScale: belief.Prior{Value: 1, Sigma: 0.12}, Curvature: belief.Prior{Sigma: defaultCurvatureSigma},
 		SidewaysScale: belief.Prior{Value: 1, Sigma: 0.15},
 		TurnBias:      belief.Prior{Sigma: 0.003}, TurnSlowdown: belief.Prior{Sigma: 0.1}, SlipAngle: belief.Prior{Sigma: defaultSlipSigma}, Lead: belief.Prior{Sigma: defaultLeadSigma},
 	}

@@ -2,7 +2,7 @@
 //
 //	go run ./tools/accuracy [-only REGEXP | -tune] ../shared/data
 //
-// Each folder in truth/ there holds bag/, landmarks.csv, start.json and truth.csv, and field/ holds two ROS 1 bags.
+// Each folder in truth/ and robots/ there is a recording, and field/ holds two ROS 1 bags.
 // Every run goes through the whole node and is repeatable, so the test holds the page against the same tables.
 package main
 
@@ -41,11 +41,15 @@ func main() {
 }
 
 func measureAll(folder string) ([]table, error) {
-	results, err := runVariants(folder, variants)
+	results, err := runVariants(folder, withPoses, variants)
 	if err != nil {
 		return nil, err
 	}
-	textbook, err := scoreTextbook(results.recordings)
+	robots, err := runVariants(folder, withPositions, []*variant{defaults})
+	if err != nil {
+		return nil, err
+	}
+	textbook, err := scoreTextbook(results, robots)
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +59,7 @@ func measureAll(folder string) ([]table, error) {
 	}
 	field, err := fieldTables(folder)
 	return append([]table{
-		results.headlineTable(textbook), results.textbookTable(textbook), settingsTable(textbook),
+		headlineTable(textbook), textbookTable(textbook), settingsTable(textbook),
 		results.scoreTable(defaults), results.scoreTable(smoothed), results.variantTable(),
 		results.searchTable(noStart), results.searchTable(wrongStart), spin,
 	}, field...), err
@@ -80,7 +84,7 @@ func measureSome(folder string, pattern *regexp.Regexp) (tables []table, err err
 			chosen = append(chosen, v)
 		}
 	}
-	results, err := runVariants(folder, chosen)
+	results, err := runVariants(folder, withPoses, chosen)
 	if err != nil {
 		return nil, err
 	}

@@ -1,36 +1,75 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"gonum.org/v1/gonum/mat"
+
 	"landmark_ekf/internal/node"
+	"landmark_ekf/internal/params"
 	"landmark_ekf/internal/truth"
+	"landmark_ekf/localization"
 )
 
-// recording is a folder with bag/, landmarks.csv, start.json and truth.csv.
+// recording is a folder with bag/, start.json, truth.csv, and params.yaml or landmarks.csv.
 type recording struct {
 	folder string
 	track  truth.Track
+	point  localization.Pose // on the base, that the truth is of
 }
 
-// findRecordings returns those in the truth/ of a data folder, in order of name.
-func findRecordings(folder string) (recordings []recording, err error) {
-	files, _ := filepath.Glob(filepath.Join(folder, "truth", "*", "truth.csv"))
+// The folders of recordings: those that every variant runs on, and further robots, whose truth of heading is not used.
+const withPoses, withPositions = "truth", "robots"
+
+// findRecordings returns those in one of these folders, in order of name.
+func findRecordings(data, folder string) (recordings []recording, err error) {
+	files, _ := filepath.Glob(filepath.Join(data, folder, "*", "truth.csv"))
 	if len(files) == 0 {
-		return nil, fmt.Errorf("no recording in %s has a truth.csv", filepath.Join(folder, "truth"))
+		return nil, fmt.Errorf("no recording in %s has a truth.csv", filepath.Join(data, folder))
 	}
 	for _, file := range files {
-		track, err := truth.Read(file)
-		if err != nil {
+		r := recording{folder: filepath.Dir(file)}
+		if r.track, err = truth.Read(file); err != nil {
 			return nil, err
 		}
-		recordings = append(recordings, recording{filepath.Dir(file), track})
+		for i := 0; i < len(r.track) && folder == withPositions; i++ {
+			r.track[i].Pose.Yaw = math.NaN()
+		}
+		if text, err := os.ReadFile(filepath.Join(r.folder, "truth_point.json")); err == nil {
+			if err := json.Unmarshal(text, &[]*float64{&r.point.X, &r.point.Y}); err != nil {
+				return nil, err
+			}
+		}
+		if r.name() != wrongScale {
+			recordings = append(recordings, r)
+		}
 	}
 	return recordings, nil
+}
+
+// wrongScale is a recording whose truth is a tenth too large to score anything by.
+const wrongScale = "lego"
+
+// atPoint carries an estimate's position to the point that the truth is of.
+func (r recording) atPoint(e localization.Estimate) localization.Estimate {
+	if r.point == (localization.Pose{}) {
+		return e
+	}
+	at := e.Pose.Compose(r.point)
+	J := mat.NewDense(3, 3, []float64{1, 0, e.Pose.Y - at.Y, 0, 1, at.X - e.Pose.X, 0, 0, 1})
+	var moved mat.Dense
+	moved.Product(J, mat.NewDense(3, 3, slices.Concat(e.Covariance[0][:], e.Covariance[1][:], e.Covariance[2][:])), J.T())
+	for row := range e.Covariance {
+		mat.Row(e.Covariance[row][:], row, &moved)
+	}
+	e.Pose = at
+	return e
 }
 
 func (r recording) name() string { return filepath.Base(r.folder) }
@@ -46,11 +85,15 @@ func (r recording) setup(parameters ...string) (node.Setup, error) {
 	if err != nil {
 		return node.Setup{}, err
 	}
-	parameters = slices.Concat(robotFacts[filepath.Base(r.folder)], parameters)
-	return load(append([]string{"landmark_map:=" + filepath.Join(r.folder, "landmarks.csv"), "initial_pose:=" + string(start)}, parameters...)...)
+	parameters = slices.Concat([]string{"initial_pose:=" + string(start)}, robotFacts[r.name()], parameters)
+	file := filepath.Join(r.folder, "params.yaml")
+	if _, err := os.Stat(file); err == nil {
+		return loadAfter([]params.Source{{File: file}}, parameters)
+	}
+	return load(append(parameters, "landmark_map:="+filepath.Join(r.folder, "landmarks.csv"))...)
 }
 
-// dataSet is a run of recordings whose names agree up to the first hyphen.
+// dataSet is a run of recordings whose names agree up to "-robot".
 type dataSet struct {
 	name       string
 	first, end int
@@ -58,7 +101,7 @@ type dataSet struct {
 
 func dataSets(recordings []recording) (sets []dataSet) {
 	for i, r := range recordings {
-		name, _, _ := strings.Cut(r.name(), "-")
+		name, _, _ := strings.Cut(r.name(), "-robot")
 		if len(sets) == 0 || sets[len(sets)-1].name != name {
 			sets = append(sets, dataSet{name: name, first: i})
 		}

@@ -39,8 +39,8 @@ type results struct {
 	of         map[*variant][]result
 }
 
-func runVariants(folder string, chosen []*variant) (results, error) {
-	recordings, err := findRecordings(folder)
+func runVariants(data, folder string, chosen []*variant) (results, error) {
+	recordings, err := findRecordings(data, folder)
 	if err != nil {
 		return results{}, err
 	}
@@ -62,8 +62,10 @@ func onEveryCore() *errgroup.Group {
 }
 
 // load returns the set-up that these arguments of -p give.
-func load(parameters ...string) (node.Setup, error) {
-	var args params.Arguments
+func load(parameters ...string) (node.Setup, error) { return loadAfter(nil, parameters) }
+
+func loadAfter(files []params.Source, parameters []string) (node.Setup, error) {
+	args := params.Arguments{Sources: files}
 	for _, parameter := range parameters {
 		args.Sources = append(args.Sources, params.Source{Assignment: parameter})
 	}
@@ -84,7 +86,7 @@ func (r *result) measure(from recording, v *variant) error {
 	options.Measurement = r.watchSightings(setup.Estimator.Map)
 	options.Estimate = func(estimate *localization.Estimate) {
 		if !v.searches || r.settled(estimate, from.track, v == wrongStart) {
-			scorer.Add(*estimate)
+			scorer.Add(from.atPoint(*estimate))
 		}
 	}
 	if v.alter != nil {
@@ -114,7 +116,7 @@ func (r *result) watchSightings(landmarks *localization.Map) func(localization.M
 	seen := map[int]localization.Landmark{}
 	return func(m localization.Measurement) {
 		sightings, ok := m.Reading.(*localization.Sightings)
-		if !ok || r.sighted != 0 {
+		if !ok || r.sighted != 0 || landmarks == nil {
 			return
 		}
 		for _, sighting := range sightings.List {

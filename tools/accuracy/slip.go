@@ -89,7 +89,7 @@ func (s *slip) measure(from recording) error {
 
 // slipTable has a run for each recording and each start of the slip.
 func slipTable(folder string) (table, error) {
-	recordings, err := findRecordings(folder)
+	recordings, err := findRecordings(folder, withPoses)
 	if err != nil {
 		return table{}, err
 	}

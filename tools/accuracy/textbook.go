@@ -22,7 +22,7 @@ type settings struct {
 type textbookInput struct {
 	config       localization.Config
 	measurements []localization.Measurement
-	track        truth.Track
+	recording
 }
 
 func readTextbookInputs(recordings []recording) ([]textbookInput, error) {
@@ -35,7 +35,7 @@ func readTextbookInputs(recordings []recording) ([]textbookInput, error) {
 			}
 			measurements, _, err := replay.Measurements(from.bag(), setup, replay.Options{})
 			slices.SortStableFunc(measurements, func(a, b localization.Measurement) int { return cmp.Compare(a.Stamp, b.Stamp) })
-			inputs[i] = textbookInput{setup.Estimator, measurements, from.track}
+			inputs[i] = textbookInput{setup.Estimator, measurements, from}
 			return err
 		})
 	}
@@ -57,6 +57,9 @@ func textbookError(inputs []textbookInput, s settings) (float64, error) {
 
 // score runs kalman.Unicycle, and scores its pose at each odometry stamp.
 func (in textbookInput) score(s settings) (truth.Score, error) {
+	if !slices.ContainsFunc(in.measurements, func(m localization.Measurement) bool { _, is := m.Reading.(*localization.Odometry); return is }) {
+		return in.scoreWithoutOdometry(s)
+	}
 	start, position, yaw := in.config.InitialPose, in.config.InitialSigmaXY, in.config.InitialSigmaYaw
 	ekf := kalman.NewUnicycle(kalman.Gaussian{
 		Mean: []float64{start.X, start.Y, start.Yaw}, Covariance: kalman.Diagonal(position*position, position*position, yaw*yaw),
@@ -73,7 +76,7 @@ func (in textbookInput) score(s settings) (truth.Score, error) {
 			}
 		}
 		last = i
-		scorer.Add(localization.Estimate{Stamp: m.Stamp, Pose: localization.Pose{X: ekf.Mean[0], Y: ekf.Mean[1], Yaw: ekf.Mean[2]}})
+		scorer.Add(in.atPoint(localization.Estimate{Stamp: m.Stamp, Pose: localization.Pose{X: ekf.Mean[0], Y: ekf.Mean[1], Yaw: ekf.Mean[2]}}))
 	}
 	return scorer.Score(), nil
 }
@@ -100,10 +103,15 @@ func (in textbookInput) step(ekf *kalman.Unicycle, first, second int) error {
 			}
 			now = m.Stamp
 		}
-		if scan, isScan := m.Reading.(*localization.Sightings); isScan {
-			if err := in.observe(ekf, scan); err != nil {
-				return err
-			}
+		var err error
+		switch r := m.Reading.(type) {
+		case *localization.Sightings:
+			err = in.observe(ekf, r)
+		case *localization.PositionFix:
+			err = observeFix(ekf, r)
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return nil
@@ -113,14 +121,14 @@ func (in textbookInput) step(ekf *kalman.Unicycle, first, second int) error {
 func (in textbookInput) observe(ekf *kalman.Unicycle, scan *localization.Sightings) (err error) {
 	ekf.Mount = kalman.Mount{X: scan.Mount.X, Y: scan.Mount.Y, Yaw: scan.Mount.Yaw}
 	for _, sighting := range scan.List {
-		i, mapped := in.config.Map.Find(sighting.ID)
+		landmark, mapped := in.match(ekf, scan.Mount.Pose, &sighting)
 		if !mapped || !sighting.HasRange {
 			continue
 		}
-		if landmark := in.config.Map.Landmarks()[i]; sighting.HasBearing {
+		if sighting.HasBearing {
 			_, err = ekf.Observe(landmark.X, landmark.Y, sighting.Range, sighting.Bearing)
 		} else {
-			_, err = ekf.ObserveRange(landmark.X, landmark.Y, sighting.Range)
+			_, err = ekf.ObserveRange(landmark.X, landmark.Y, alongFloor(scan, &landmark, sighting.Range))
 		}
 		if err != nil {
 			return err

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"errors"
 	"fmt"
+	"math"
 	"strconv"
 
 	"landmark_ekf/localization/kalman"
@@ -9,6 +11,9 @@ import (
 
 // guessed is where tuning starts: round figures that someone might try first.
 var guessed = settings{kalman.UnicycleNoise{Forward: 0.05, Sideways: 0.01, Turn: 0.05, Range: 0.2, Bearing: 0.05}, 0}
+
+// cautious is a second start, which trusts the sensors less.
+var cautious = settings{kalman.UnicycleNoise{Forward: 0.3, Sideways: 0.1, Turn: 0.01, Range: 3, Bearing: 0.05}, 0.9999}
 
 // tuned holds what -tune prints for each data set. The search takes minutes, so the tables do not repeat it.
 var tuned = map[string]settings{
@@ -19,10 +24,12 @@ var tuned = map[string]settings{
 
 // tuneTextbook searches for each data set's best settings.
 func tuneTextbook(folder string) ([]table, error) {
-	recordings, err := findRecordings(folder)
-	if err != nil {
+	recordings, errPoses := findRecordings(folder, withPoses)
+	robots, errRobots := findRecordings(folder, withPositions)
+	if err := errors.Join(errPoses, errRobots); err != nil {
 		return nil, err
 	}
+	recordings = append(recordings, robots...)
 	inputs, err := readTextbookInputs(recordings)
 	if err != nil {
 		return nil, err
@@ -30,9 +37,15 @@ func tuneTextbook(folder string) ([]table, error) {
 	t := table{name: "Textbook EKF, tuned"}
 	t.add("data set|position (m)|" + settingsHeader)
 	for _, set := range dataSets(recordings) {
-		best, least, err := descend(guessed, func(s settings) (float64, error) { return textbookError(inputs[set.first:set.end], s) })
-		if err != nil {
-			return nil, err
+		best, least := guessed, math.Inf(1)
+		for _, start := range []settings{guessed, cautious} {
+			found, cost, err := descend(start, func(s settings) (float64, error) { return textbookError(inputs[set.first:set.end], s) })
+			if err != nil {
+				return nil, err
+			}
+			if cost < least {
+				best, least = found, cost
+			}
 		}
 		t.add("%s|%.4f|%s", set.name, least, best.cells())
 	}
