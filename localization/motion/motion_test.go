@@ -17,7 +17,7 @@ func TestUnicycleJacobian(t *testing.T) {
 	for _, yaw := range ekftest.AwkwardYaws {
 		for _, turned := range []float64{0, 1e-12, -1e-7, 0.0999999, 0.1, -0.5, math.Pi} {
 			ekftest.CheckJacobian(t, &unicycle{}, 3, []float64{yaw, 0.8, -0.1, turned})
-			ekftest.CheckJacobian(t, &unicycle{}, 3, []float64{yaw, -0.3, 0, turned})
+			ekftest.CheckJacobian(t, &unicycle{lever: 1.5}, 3, []float64{yaw, -0.3, 0, turned})
 		}
 	}
 }
@@ -140,5 +140,25 @@ func TestOnlyACommandedTwistWidensTheLead(t *testing.T) {
 	r = newRig(set)
 	if r.drive(0, 200, command); math.Abs(leadSigma(r)-0.05) > 1e-9 {
 		t.Errorf("a lead_sigma of 0.05 became %g", leadSigma(r))
+	}
+}
+
+// A base that is 2 m ahead of its axle must be as sure of the axle's place as a base that is on it.
+func TestABaseAwayFromTheAxleCostsNothing(t *testing.T) {
+	const lever = 2.0
+	on, off := newRig(DefaultOdometry()), newRig(DefaultOdometry())
+	turning := func(step int) float64 { return 0.4 * math.Sin(float64(step)/30) }
+	on.drive(0, 200, func(step int) geometry.Twist { return geometry.Twist{Forward: 1, Turn: turning(step)} })
+	off.drive(0, 200, func(step int) geometry.Twist {
+		return geometry.Twist{Forward: 1, Sideways: lever * turning(step), Turn: turning(step)}
+	})
+	sin, cos := math.Sincos(off.Value(belief.Yaw))
+	H := ekf.Jacobian{Rows: 2}
+	H.Add(belief.X, 1, 0, 0)
+	H.Add(belief.Y, 0, 1, 0)
+	H.Add(belief.Yaw, lever*sin, -lever*cos, 0)
+	got, want := off.Variances(&H, 0), [2]float64{on.Variance(belief.X), on.Variance(belief.Y)}
+	if math.Abs(off.axle.lever-lever) > 1e-6 || math.Abs(got[0]/want[0]-1) > 0.02 || math.Abs(got[1]/want[1]-1) > 0.02 {
+		t.Errorf("the lever is %g, and the axle has the variances %v, want %v", off.axle.lever, got, want)
 	}
 }

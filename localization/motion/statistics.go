@@ -34,7 +34,7 @@ type jitterWindow struct {
 func (s *sample) measureJitter(w *jitterWindow) {
 	span := s.stamp.SecondsSince(w.from)
 	rate := s.moved.Minus(w.movedAt).Times(1 / span)
-	if s.jitterWindows++; s.jitterWindows > 3 {
+	if s.jitterWindows++; s.jitterWindows > 3 && span < slowInterval { // between slow readings, real changes of rate would pass for jitter
 		const medianOfSquare = 0.455 // of a standard normal
 		step := 1 + max(0.1, 4/float64(s.jitterWindows))
 		for axis := range axes {

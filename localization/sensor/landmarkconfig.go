@@ -28,7 +28,7 @@ type LandmarkConfig struct {
 	TagYawWanderGrowth float64 `param:"tag_yaw_wander_growth" unit:"rad/m" range:"0.000001,1" live:"true" help:"Error of a tag's yaw that lasts, for each metre of distance."`
 
 	RangeScale       belief.Prior `param:"range_scale" range:"0.1,10" help:"Reported range over true range."`
-	RangeOffset      belief.Prior `param:"range_offset" unit:"m" range:"-100,100" help:"Reported range less true range, after scaling. Left at its default, its sigma is 0.15 for ranges alone."`
+	RangeOffset      belief.Prior `param:"range_offset" unit:"m" range:"-100,100" help:"Reported range less true range, after scaling. Left at its default, its sigma is 0.1 for ranges alone."`
 	RangeGrowth      belief.Prior `param:"range_growth" unit:"1/m" range:"-1,1" help:"Error of a range that grows with its square."`
 	RangeTilt        belief.Prior `param:"range_tilt" range:"-1,1" help:"How much longer ranges read to the left than to the right, as from a lens off its axis."`
 	DepthShare       belief.Prior `param:"depth_share" range:"-2,2" help:"1 where a camera reports depth along its axis as the range, 0 for a true range."`

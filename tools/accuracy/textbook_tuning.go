@@ -20,6 +20,14 @@ var tuned = map[string]settings{
 	"mrclam6": {kalman.UnicycleNoise{Forward: 0.052, Sideways: 0.0025, Turn: 0.037, Range: 1.6, Bearing: 0.8}, 0.99},
 	"plaza1":  {kalman.UnicycleNoise{Forward: 3.4, Sideways: 0.08, Turn: 0.0004, Range: 1700, Bearing: 1.6}, 0},
 	"woods":   {kalman.UnicycleNoise{Forward: 0.0002, Sideways: 0.00023, Turn: 0.00014, Range: 0.0008, Bearing: 0.00057}, 0},
+
+	"berlin":       {kalman.UnicycleNoise{Forward: 0.6, Sideways: 3.2, Turn: 0.16, Range: 380, Bearing: 1.6}, 0.9999},
+	"carpark":      {kalman.UnicycleNoise{Forward: 0.018, Sideways: 0.00065, Turn: 0.05, Range: 1.1, Bearing: 0.0065}, 0.99},
+	"comma-ublox":  {kalman.UnicycleNoise{Forward: 13, Sideways: 2.6, Turn: 0.05, Range: 0.05, Bearing: 0.05}, 0},
+	"compiegne":    {kalman.UnicycleNoise{Forward: 0.025, Sideways: 0.005, Turn: 0.0032, Range: 0.4, Bearing: 0.013}, 0.99},
+	"hanyang-los1": {kalman.UnicycleNoise{Forward: 0.6, Sideways: 0.1, Turn: 0.01, Range: 0.048, Bearing: 0.05}, 0.99},
+	"hanyang-los3": {kalman.UnicycleNoise{Forward: 0.2, Sideways: 0.01, Turn: 0.05, Range: 0.2, Bearing: 0.05}, 0.9999},
+	"labyrinth":    {kalman.UnicycleNoise{Forward: 0.07, Sideways: 0.01, Turn: 0.14, Range: 0.8, Bearing: 0.2}, 0},
 }
 
 // tuneTextbook searches for each data set's best settings.

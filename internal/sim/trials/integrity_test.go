@@ -67,7 +67,7 @@ var mishaps = []mishap{
 		}
 	}},
 	{name: "stamped on arrival", rigs: "tags rtk", growth: 1.5, teaches: "all", plant: func(s *sim.Scenario) { s.Odometry.StampJitter = 0.04 }},
-	{name: "odometry stamped late", rigs: "laser rtk", growth: 4, teaches: "all", plant: func(s *sim.Scenario) { s.Odometry.TimeOffset = 0.06 }},
+	{name: "odometry stamped late", rigs: "laser rtk", growth: 2.5, teaches: "all", plant: func(s *sim.Scenario) { s.Odometry.TimeOffset = 0.06 }},
 	{name: "coarse ticks", rigs: "tags uwb", teaches: "odom", plant: func(s *sim.Scenario) { s.Odometry.Tick = 0.005 }},
 	{name: "long parking", rigs: "gnss+imu", plant: func(s *sim.Scenario) {
 		const stay = 2 * 3600 // s. The run ends before more driving could mend what was learnt.
