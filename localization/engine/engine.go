@@ -5,6 +5,7 @@
 package engine
 
 import (
+	"math"
 	"slices"
 	"time"
 
@@ -97,6 +98,7 @@ func (e *Engine) Advance(to geometry.Time) {
 		to = max(to, e.continuous.rewoundFrom)
 	}
 	corrected := false
+	e.state.AllowSearch(e.searchBudget())
 	for ; e.fused < e.events.Len() && e.events.At(e.fused).Stamp <= to; e.fused++ {
 		corrected = true
 		next := e.events.At(e.fused)
@@ -113,6 +115,15 @@ func (e *Engine) Advance(to geometry.Time) {
 	if corrected {
 		e.adoptClockOffset()
 	}
+	e.state.SweepOn()
+}
+
+// searchBudget is the work that one message may spend on searching: about 2 ms, unless nobody waits for the pose.
+func (e *Engine) searchBudget() int {
+	if e.options.InOrder {
+		return math.MaxInt
+	}
+	return 25_000
 }
 
 func (e *Engine) now() geometry.Time { return e.state.Filter().Time() }

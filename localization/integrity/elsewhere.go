@@ -155,13 +155,14 @@ func (s *Supervisor) considerElsewhere() {
 	leader, now := s.leader(), s.Filter().Time()
 	if len(s.hypotheses) > 0 && !s.doubts(leader) {
 		s.dropAnywhere()
+		s.window.Abandon()
 		s.window.DropStale(&leader.filter, observationLife)
 		return
 	}
 	if s.anywhere == nil {
 		s.beginDoubt(leader)
 	}
-	if now < s.nextSearch {
+	if now < s.nextSearch || s.shared.budget <= 0 {
 		return
 	}
 	life := time.Duration(math.MaxInt64)
@@ -169,9 +170,15 @@ func (s *Supervisor) considerElsewhere() {
 		life = observationLife
 	}
 	s.window.DropStale(&s.anywhere.filter, life)
-	found := s.shared.search.Run(&s.anywhere.filter, &s.window)
+	found := s.shared.search.Run(&s.anywhere.filter, &s.window, s.shared.budget)
+	if s.shared.budget -= found.Work; found.Finding == relocalization.Unfinished {
+		if s.why == relocalization.NothingSeen || s.why == relocalization.TooFew { // else the last finding says more
+			s.why = found.Finding
+		}
+		return
+	}
 	// A costly search is repeated less often, so that searching takes a small share of the time on any map.
-	effort := time.Duration(found.Work) * time.Microsecond
+	effort := time.Duration(found.AllWork) * time.Microsecond
 	s.why, s.nextSearch = found.Finding, now.Add(max(searchInterval, 5*effort, min(40*effort, 2*time.Second)))
 	switch found.Finding {
 	case relocalization.Unique:
@@ -180,6 +187,16 @@ func (s *Supervisor) considerElsewhere() {
 		s.aliased = s.aliased || s.lost && found.Anonymous
 	case relocalization.Contradictory: // the oldest may be from before the robot was moved
 		s.window.DropOldest()
+	}
+}
+
+// AllowSearch sets how much work searches may do until the next call, in the units of relocalization.Result.
+func (s *Supervisor) AllowSearch(budget int) { s.shared.budget = budget }
+
+// SweepOn spends what is left of that on an unfinished search of the map.
+func (s *Supervisor) SweepOn() {
+	if s.anywhere != nil {
+		s.shared.budget -= s.shared.search.Sweep(s.anywhere.filter.Landmarks(), &s.window, s.shared.budget)
 	}
 }
 

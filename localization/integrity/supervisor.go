@@ -56,6 +56,7 @@ type shared struct {
 	Options
 	announce func(reading.Event)
 	search   relocalization.Search
+	budget   int // see AllowSearch
 	pool     pool
 	before   hypothesis // a hypothesis as it was before the current reading
 }

@@ -4,7 +4,6 @@ package landmark
 import (
 	"fmt"
 	"math"
-	"sync"
 
 	"landmark_ekf/localization/geometry"
 	"landmark_ekf/localization/internal/num"
@@ -26,7 +25,7 @@ type Landmark struct {
 type Map struct {
 	landmarks []Landmark
 	byID      map[string]int
-	cells     func() map[cell][]int32 // built on first use: only sightings without ids need it. A Draft has none.
+	cells     map[cell][]int32 // a Draft has none
 }
 
 // cell is a square of the spatial index. A grid, unlike gonum's trees, answers without allocating.
@@ -43,7 +42,7 @@ func cellOf(x, y float64) cell {
 
 // NewMap indexes the landmarks, whose ids must differ.
 func NewMap(landmarks []Landmark) (*Map, error) {
-	m := &Map{landmarks: landmarks, byID: make(map[string]int, len(landmarks))}
+	m := &Map{landmarks: landmarks, byID: make(map[string]int, len(landmarks)), cells: map[cell][]int32{}}
 	for i, landmark := range landmarks {
 		if _, taken := m.byID[landmark.ID]; taken {
 			return nil, fmt.Errorf("landmark id %q appears twice", landmark.ID)
@@ -51,16 +50,9 @@ func NewMap(landmarks []Landmark) (*Map, error) {
 		if !num.Within(reading.MaxCoordinate, landmark.X, landmark.Y, landmark.Z, landmark.Sigma, landmark.Yaw) {
 			return nil, fmt.Errorf("landmark %q must lie within %g m of the origin", landmark.ID, reading.MaxCoordinate)
 		}
-		m.byID[landmark.ID] = i
+		c := cellOf(landmark.X, landmark.Y)
+		m.byID[landmark.ID], m.cells[c] = i, append(m.cells[c], int32(i))
 	}
-	m.cells = sync.OnceValue(func() map[cell][]int32 {
-		cells := make(map[cell][]int32)
-		for i, landmark := range landmarks {
-			c := cellOf(landmark.X, landmark.Y)
-			cells[c] = append(cells[c], int32(i))
-		}
-		return cells
-	})
 	return m, nil
 }
 
@@ -90,10 +82,10 @@ func (m *Map) Near(x, y, radius float64, found []int, limit int) (_ []int, whole
 		}
 		return found, true
 	}
-	cells, low, high := m.cells(), cellOf(x-radius, y-radius), cellOf(x+radius, y+radius)
+	low, high := cellOf(x-radius, y-radius), cellOf(x+radius, y+radius)
 	for cx := low.x; cx <= high.x; cx++ {
 		for cy := low.y; cy <= high.y; cy++ {
-			for _, i := range cells[cell{cx, cy}] {
+			for _, i := range m.cells[cell{cx, cy}] {
 				if !keep(int(i)) {
 					return found, false
 				}

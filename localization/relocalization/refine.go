@@ -9,6 +9,7 @@ import (
 	"landmark_ekf/localization/internal/mat3"
 	"landmark_ekf/localization/internal/num"
 	"landmark_ekf/localization/kalman"
+	"landmark_ekf/localization/landmark"
 	"landmark_ekf/localization/reading"
 	"landmark_ekf/localization/sensor"
 )
@@ -172,16 +173,22 @@ func (s *Search) residual(o *observation, pose geometry.Pose) (sensor.Residual, 
 
 // nearest returns the landmark closest to where an observation's point falls in the map, or -1 if none is within its tolerance.
 func (s *Search) nearest(o *observation, mapFromReckoned geometry.Pose) int {
-	at, landmarks := mapFromReckoned.Compose(o.point), s.filter.Landmarks()
-	s.work++
-	s.near, _ = landmarks.Near(at.X, at.Y, s.tolerance(o), s.near[:0], 64)
+	at := mapFromReckoned.Compose(o.point)
+	nearest, _ := s.nearestTo(s.filter.Landmarks(), at.X, at.Y, s.tolerance(o))
+	return nearest
+}
+
+// nearestTo returns the landmark closest to a place and its distance, or -1 and +Inf if none is within reach.
+func (s *Search) nearestTo(landmarks *landmark.Map, x, y, reach float64) (nearest int, distance float64) {
+	s.near, _ = landmarks.Near(x, y, reach, s.near[:0], 64)
+	s.work += 5 + len(s.near)/2
 	nearest, least := -1, math.Inf(1)
 	for _, i := range s.near {
-		if place, _ := landmarks.Place(i); geometry.Distance(place, at) < least {
-			nearest, least = i, geometry.Distance(place, at)
+		if apart := squared(placeOf(&landmarks.Landmarks()[i]) - complex(x, y)); apart < least {
+			nearest, least = i, apart
 		}
 	}
-	return nearest
+	return nearest, math.Sqrt(least)
 }
 
 // tolerance is how far an observation's point may lie from its landmark, with the drift since it was seen.

@@ -20,6 +20,7 @@ const (
 	TooFew
 	Contradictory
 	Several
+	Unfinished
 	Unique
 )
 
@@ -30,6 +31,7 @@ func (f Finding) String() string {
 		"what has been seen does not fix both position and heading yet: more landmarks, or some driving, will",
 		"what has been seen fits no place in the map",
 		"what has been seen fits more than one place in the map",
+		"the map is still being searched",
 		"",
 	}[f]
 }
@@ -50,13 +52,13 @@ const (
 
 // Result is what a search found. The pose is that of the filter's pose states, at its time.
 type Result struct {
-	Finding     Finding
-	Pose        geometry.Pose
-	Covariance  mat3.Matrix
-	Anonymous   bool // it rests on points without ids
-	Weak        bool // it rests on a small pattern of points without ids
-	UsedHeading bool // a source of headings alone was among the observations
-	Work        int  // about a microsecond each
+	Finding       Finding
+	Pose          geometry.Pose
+	Covariance    mat3.Matrix
+	Anonymous     bool // it rests on points without ids
+	Weak          bool // it rests on a small pattern of points without ids
+	UsedHeading   bool // a source of headings alone was among the observations
+	Work, AllWork int  // of this call, and of the whole search; ten take about a microsecond
 }
 
 // Search is the working memory of searches. It tries every pose that some observations suggest, refines each by
@@ -78,9 +80,11 @@ type Search struct {
 }
 
 // Run searches the filter's map for the observations of a window. It moves no estimate.
-func (s *Search) Run(f *filter.Filter, w *Window) Result {
+// After about so much work it is Unfinished, and the next call for that window goes on from there.
+func (s *Search) Run(f *filter.Filter, w *Window, budget int) Result {
 	s.filter, s.observations, s.best, s.work, s.total, s.seen = f, w.list, s.best[:0], 0, 0, 0
 	if w.Len() == 0 {
+		w.progress.clear()
 		return Result{Finding: NothingSeen}
 	}
 	named := false
@@ -98,17 +102,42 @@ func (s *Search) Run(f *filter.Filter, w *Window) Result {
 	if !named { // any three points fit somewhere in a large map
 		needed = s.pattern(4)
 	}
-	if s.total >= needed {
-		s.propose()
+	p := &w.progress
+	if !p.active && s.total >= needed {
+		p.active = true
+		s.propose(p)
 	}
-	result := Result{Finding: TooFew, Anonymous: !named}
+	swept := s.Sweep(f.Landmarks(), w, budget)
+	finished := p.sweep.count == 0 && s.refine(p, budget-swept)
+	result := Result{Finding: Unfinished, Anonymous: !named, Work: swept + s.work, AllWork: p.work + s.work}
+	if p.work += s.work; !finished {
+		return result
+	}
+	p.clear()
+	result.Finding = TooFew
 	if len(s.best) > 0 {
 		result.Pose = s.best[0].pose
 		result.Finding = s.judge(named, needed, &result)
 	}
-	result.Work = s.work
 	result.UsedHeading = slices.ContainsFunc(w.list, func(o observation) bool { return o.IsFix() && !o.Fix.HasPosition && !o.ignored })
 	return result
+}
+
+// refine tries proposals for about so much work, beside the best of the earlier calls, and reports whether none is left.
+func (s *Search) refine(p *progress, budget int) bool {
+	reckoned := s.filter.Motion.Reckoning().Pose
+	for _, mapFromReckoned := range p.best {
+		s.try(mapFromReckoned.Compose(reckoned), false)
+	}
+	tried := 0
+	for ; tried < len(p.proposals) && (tried == 0 || s.work < budget); tried++ {
+		s.try(p.proposals[tried].frame.Compose(reckoned), p.proposals[tried].rough)
+	}
+	p.proposals, p.best = slices.Delete(p.proposals, 0, tried), p.best[:0]
+	for i := range s.best {
+		p.best = append(p.best, s.best[i].pose.Compose(reckoned.Inverse()))
+	}
+	return len(p.proposals) == 0
 }
 
 // pattern is a number of points, or all that the map has.

@@ -57,7 +57,11 @@ func search(t *testing.T, landmarks, things []place, alter func(*sensor.Sighting
 		}
 		f.Correct(&e, seen, nil)
 	}
-	return new(Search).Run(f, &seen.Window), pose
+	found := Result{Finding: Unfinished}
+	for found.Finding == Unfinished { // with so little work at a time, every search is taken up again, and by another Search
+		found = new(Search).Run(f, &seen.Window, 100)
+	}
+	return found, pose
 }
 
 func TestSearch(t *testing.T) {

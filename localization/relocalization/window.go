@@ -67,16 +67,25 @@ func (o *observation) agreesWith(f *filter.Filter, kept *observation) bool {
 	return true
 }
 
-// Window holds recent observations that differ from one another, oldest first.
-type Window struct{ list []observation }
+// Window holds recent observations that differ from one another, oldest first, and the search for them.
+type Window struct {
+	list     []observation
+	progress progress
+}
 
 // CopyFrom makes w equal to other, in w's own memory.
 func (w *Window) CopyFrom(other *Window) {
 	w.list = reuse.Copy(w.list, other.list)
+	w.progress.copyFrom(&other.progress)
 }
 
 // NewWindow returns an empty window that has all the memory it will need.
-func NewWindow() Window { return Window{make([]observation, 0, maxObservations)} }
+func NewWindow() Window {
+	const usualProposals = 96
+	return Window{make([]observation, 0, maxObservations), progress{
+		proposals: make([]proposal, 0, usualProposals), best: make([]geometry.Pose, 0, maxCandidates), sweep: sweep{points: make([]point, 0, maxObservations)},
+	}}
+}
 
 // Len returns the number of observations.
 func (w *Window) Len() int { return len(w.list) }
@@ -96,7 +105,17 @@ func (w *Window) hasTwoLandmarks() bool {
 }
 
 // Clear forgets every observation.
-func (w *Window) Clear() { w.list = w.list[:0] }
+func (w *Window) Clear() {
+	w.list = w.list[:0]
+	w.Abandon()
+}
+
+// Abandon gives up an unfinished search.
+func (w *Window) Abandon() {
+	if w.progress.active {
+		w.progress.clear()
+	}
+}
 
 // DropOldest forgets one observation.
 func (w *Window) DropOldest() { w.list = slices.Delete(w.list, 0, 1) }

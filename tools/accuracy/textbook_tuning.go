@@ -17,7 +17,7 @@ var cautious = settings{kalman.UnicycleNoise{Forward: 0.3, Sideways: 0.1, Turn: 
 
 // tuned holds what -tune prints for each data set. The search takes minutes, so the tables do not repeat it.
 var tuned = map[string]settings{
-	"mrclam6": {kalman.UnicycleNoise{Forward: 0.052, Sideways: 0.0025, Turn: 0.037, Range: 1.6, Bearing: 0.8}, 0.99},
+	"mrclam6": {kalman.UnicycleNoise{Forward: 0.037, Sideways: 0.05, Turn: 0.08, Range: 2.1, Bearing: 0.013}, 0.99},
 	"plaza1":  {kalman.UnicycleNoise{Forward: 3.4, Sideways: 0.08, Turn: 0.0004, Range: 1700, Bearing: 1.6}, 0},
 	"woods":   {kalman.UnicycleNoise{Forward: 0.0002, Sideways: 0.00023, Turn: 0.00014, Range: 0.0008, Bearing: 0.00057}, 0},
 
@@ -28,6 +28,7 @@ var tuned = map[string]settings{
 	"hanyang-los1": {kalman.UnicycleNoise{Forward: 0.6, Sideways: 0.1, Turn: 0.01, Range: 0.048, Bearing: 0.05}, 0.99},
 	"hanyang-los3": {kalman.UnicycleNoise{Forward: 0.2, Sideways: 0.01, Turn: 0.05, Range: 0.2, Bearing: 0.05}, 0.9999},
 	"labyrinth":    {kalman.UnicycleNoise{Forward: 0.07, Sideways: 0.01, Turn: 0.14, Range: 0.8, Bearing: 0.2}, 0},
+	"trolley-fast": {kalman.UnicycleNoise{Forward: 19000, Sideways: 0.1, Turn: 0.01, Range: 3, Bearing: 0.05}, 0.9999},
 }
 
 // tuneTextbook searches for each data set's best settings.

@@ -26,6 +26,7 @@ var parts = []part{
 	{"search", (*bench).search},
 	{"late", (*bench).late},
 	{"node", (*bench).node},
+	{"worst", (*bench).worst},
 	{"replay", (*bench).replay},
 	{"memory", (*bench).memory},
 	{"images", (*bench).images},
