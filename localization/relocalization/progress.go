@@ -18,7 +18,8 @@ type progress struct {
 // proposal is a pose that is worth refining.
 type proposal struct {
 	frame geometry.Pose
-	rough bool // see try
+	cost  float64 // see costOf
+	rough bool    // see try
 }
 
 func (p *progress) copyFrom(other *progress) {

@@ -113,11 +113,14 @@ func (s *Search) Run(f *filter.Filter, w *Window, budget int) Result {
 	if p.work += s.work; !finished {
 		return result
 	}
+	crowded := p.sweep.crowded()
 	p.clear()
 	result.Finding = TooFew
 	if len(s.best) > 0 {
 		result.Pose = s.best[0].pose
-		result.Finding = s.judge(named, needed, &result)
+		if result.Finding = s.judge(named, needed, &result); crowded && result.Finding == Unique {
+			result.Finding = Several
+		}
 	}
 	result.UsedHeading = slices.ContainsFunc(w.list, func(o observation) bool { return o.IsFix() && !o.Fix.HasPosition && !o.ignored })
 	return result

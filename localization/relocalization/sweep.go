@@ -6,29 +6,32 @@ import (
 	"slices"
 
 	"landmark_ekf/localization/geometry"
-	"landmark_ekf/localization/internal/num"
 	"landmark_ekf/localization/landmark"
 )
 
-// maxShapes is how many poses of a sweep are refined.
-const maxShapes = 12
+const (
+	// A pose is refined if its cost is within shapeMargin of the least, and within worstShare for each point.
+	shapeMargin, worstShare = 2, 0.65
+	// maxShapes bounds how many are. If more are that good, the points fit many places.
+	maxShapes = 1024
+)
 
 // sweep lays pairs of points that have no ids on every pair of landmarks as far apart, and keeps the poses that bring
 // the other points nearest to landmarks. Points are complex numbers in the reckoned frame.
 type sweep struct {
 	points []point
 	pairs  [3][2]int
-	count  int              // of the pairs
-	next   int              // landmark
-	shapes [maxShapes]shape // the cheapest first
-	kept   int              // of them
+	count  int // of the pairs
+	next   int // landmark
+	// The least cost so far, and that of the poses for which there was no room.
+	least, leastDropped float64
 }
 
-// shape is a pose that lays the points on landmarks, at a cost.
-type shape struct {
-	mapFromReckoned geometry.Pose
-	cost            float64
-}
+// limit is the cost beyond which a pose is no rival.
+func (w *sweep) limit() float64 { return min(w.least+shapeMargin, worstShare*float64(len(w.points))) }
+
+// crowded reports whether a pose that may be a rival was not refined.
+func (w *sweep) crowded() bool { return len(w.points) > 0 && w.leastDropped < w.limit() }
 
 type point struct {
 	at        complex128
@@ -42,6 +45,7 @@ func (s *Search) beginSweep(w *sweep) {
 			w.points = append(w.points, point{complex(o.point.X, o.point.Y), s.tolerance(o)})
 		}
 	}
+	w.least, w.leastDropped = math.Inf(1), math.Inf(1)
 	var taken [maxObservations]bool
 	for ; w.count < min(len(w.pairs), len(w.points)/2); w.count++ {
 		pair, best := &w.pairs[w.count], math.Inf(1)
@@ -64,12 +68,9 @@ func (s *Search) Sweep(landmarks *landmark.Map, w *Window, budget int) (work int
 	for sweep := &p.sweep; sweep.count > 0 && s.work-before < budget; sweep.next++ {
 		if sweep.next == len(landmarks.Landmarks()) {
 			sweep.count = 0
-			for _, shape := range sweep.shapes[:sweep.kept] {
-				p.add(shape.mapFromReckoned, false)
-			}
 		}
 		for _, pair := range sweep.pairs[:sweep.count] {
-			s.layPair(landmarks, sweep, &sweep.points[pair[0]], &sweep.points[pair[1]])
+			s.layPair(landmarks, p, &sweep.points[pair[0]], &sweep.points[pair[1]])
 		}
 	}
 	work, s.work = s.work-before, before
@@ -78,8 +79,8 @@ func (s *Search) Sweep(landmarks *landmark.Map, w *Window, budget int) (work int
 }
 
 // layPair lays the first point on the sweep's landmark, and the second on each that is as far from it.
-func (s *Search) layPair(landmarks *landmark.Map, w *sweep, p, q *point) {
-	all := landmarks.Landmarks()
+func (s *Search) layPair(landmarks *landmark.Map, into *progress, p, q *point) {
+	all, w := landmarks.Landmarks(), &into.sweep
 	place, span, slack := placeOf(&all[w.next]), cmplx.Abs(q.at-p.at), (p.tolerance+q.tolerance)/2
 	s.pairs, _ = landmarks.Near(real(place), imag(place), span+slack, s.pairs[:0], 256)
 	s.work += 10 + 2*len(s.pairs)
@@ -91,18 +92,11 @@ func (s *Search) layPair(landmarks *landmark.Map, w *sweep, p, q *point) {
 		}
 		turn := (other - place) * cmplx.Conj(q.at-p.at) * complex(1/(apart*span), 0)
 		shift := (place + other - turn*(p.at+q.at)) * 0.5
-		limit := float64(len(w.points)) * worstShare
-		if w.kept == maxShapes {
-			limit = w.shapes[maxShapes-1].cost
-		}
-		if cost := s.costOf(landmarks, w.points, turn, shift, limit); cost < limit {
-			w.keep(shape{geometry.Pose{X: real(shift), Y: imag(shift), Yaw: cmplx.Phase(turn)}, cost})
+		if cost := s.costOf(landmarks, w.points, turn, shift, w.limit()); cost < w.limit() {
+			into.keep(proposal{frame: geometry.Pose{X: real(shift), Y: imag(shift), Yaw: cmplx.Phase(turn)}, cost: cost})
 		}
 	}
 }
-
-// worstShare is the mean cost of a point beyond which a pose is not worth refining.
-const worstShare = 0.65
 
 // costOf adds up, for each point, its squared distance from a landmark over its squared tolerance, or 1 if that is less.
 // It stops at a limit.
@@ -115,25 +109,22 @@ func (s *Search) costOf(landmarks *landmark.Map, points []point, turn, shift com
 	return cost
 }
 
-// keep puts a shape among the cheapest, unless a cheaper one is the same pose.
-func (w *sweep) keep(next shape) {
-	first, kept := w.points[0], w.shapes[:w.kept]
-	at := geometry.Pose{X: real(first.at), Y: imag(first.at)}
-	place := next.mapFromReckoned.Compose(at)
-	slot := slices.IndexFunc(kept, func(other shape) bool {
-		d := geometry.Difference(other.mapFromReckoned.Compose(at), place)
-		return num.Hypot(d[0], d[1]) < first.tolerance/2 && math.Abs(d[2]) < 0.1
-	})
-	if slot < 0 {
-		w.kept = min(w.kept+1, maxShapes)
-		slot = w.kept - 1
-	} else if kept[slot].cost <= next.cost {
+// keep adds a pose of the sweep to the proposals, if there is room or it is the best so far.
+func (p *progress) keep(next proposal) {
+	w := &p.sweep
+	isBest := next.cost < w.least
+	if isBest {
+		w.least = next.cost
+		p.proposals = slices.DeleteFunc(p.proposals, func(kept proposal) bool { return kept.cost >= w.limit() })
+	}
+	if len(p.proposals) < maxShapes {
+		p.proposals = append(p.proposals, next)
 		return
 	}
-	for ; slot > 0 && w.shapes[slot-1].cost > next.cost; slot-- {
-		w.shapes[slot] = w.shapes[slot-1]
+	if isBest {
+		next, p.proposals[0] = p.proposals[0], next
 	}
-	w.shapes[slot] = next
+	w.leastDropped = min(w.leastDropped, next.cost)
 }
 
 func placeOf(l *landmark.Landmark) complex128 { return complex(l.X, l.Y) }
