@@ -220,9 +220,3 @@ func (f *Filter) landmarkSensor(index int) *sensor.LandmarkSensor {
 
 // FixSensor returns the model of the source of fixes with this index.
 func (f *Filter) FixSensor(index int) *sensor.FixSensor { return &f.fixSensors[f.work.position[index]] }
-
-// Learnt lists the calibration and the noise levels of each sensor that has spoken.
-func (f *Filter) Learnt() []belief.Learnt {
-	f.Motion.Declare(&f.Belief)
-	return f.Belief.Learnt()
-}

@@ -60,14 +60,14 @@ func (m *Model) Timing(b *belief.Belief, offset int) Timing {
 // HiddenLeadSigma is the prior sigma, in s, of a lead that the filter takes for the sensors' time offsets. Its own state has
 // a narrow prior, since a wide one would blur the pose of every robot whose stamps agree. The stamps of measured odometry
 // are often late, and seldom early, but a vehicle lags behind its steering the more, the faster it is.
-// It is 0 if the user has set the lead's sigma.
+// It is 0 if the user has set the lead's sigma, and for odometry that is only the command.
 func (m *Model) HiddenLeadSigma(b *belief.Belief, late bool) float64 {
 	const whenLate, perSpeed, most = 0.04, 0.025, 0.06 // s, s for each m/s of the usual speed, s
-	if b.Prior(m.lead).Sigma != defaultLeadSigma {
+	if o := m.wheels(); o == nil || o.leadWidened || b.Prior(m.lead).Sigma != defaultLeadSigma {
 		return 0
 	}
 	if late {
 		return whenLate
 	}
-	return min(perSpeed*m.fallback.sigma[Forward], most)
+	return min(max(perSpeed*m.fallback.sigma[Forward], defaultLeadSigma/2), most)
 }
