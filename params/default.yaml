@@ -365,7 +365,7 @@ ekf_node:
         range_scale: 1.0
         range_scale_sigma: 0.05
 
-        # Reported range less true range, after scaling. Left at its default, its sigma is 0.1 for ranges alone. (m; -100 to 100)
+        # Reported range less true range, after scaling. (m; -100 to 100)
         range_offset: 0.0
         range_offset_sigma: 0.05
 

@@ -15,8 +15,6 @@ const (
 	maxAnchors = 12
 	// The prior sigma of height_error, in m²: where the map gives heights, and where it gives none.
 	defaultHeightSigma, leftOutHeightSigma = 0.5, 4.0
-	// The prior sigma of range_offset, in m: for most sensors, and for a radio, whose own antenna has a delay too.
-	defaultOffsetSigma, radioOffsetSigma = 0.05, 0.1
 )
 
 // anchor is a landmark that is only ranged to. Its steady bias is a state of unit variance.

@@ -28,7 +28,7 @@ type LandmarkConfig struct {
 	TagYawWanderGrowth float64 `param:"tag_yaw_wander_growth" unit:"rad/m" range:"0.000001,1" live:"true" help:"Error of a tag's yaw that lasts, for each metre of distance."`
 
 	RangeScale       belief.Prior `param:"range_scale" range:"0.1,10" help:"Reported range over true range."`
-	RangeOffset      belief.Prior `param:"range_offset" unit:"m" range:"-100,100" help:"Reported range less true range, after scaling. Left at its default, its sigma is 0.1 for ranges alone."`
+	RangeOffset      belief.Prior `param:"range_offset" unit:"m" range:"-100,100" help:"Reported range less true range, after scaling."`
 	RangeGrowth      belief.Prior `param:"range_growth" unit:"1/m" range:"-1,1" help:"Error of a range that grows with its square."`
 	RangeTilt        belief.Prior `param:"range_tilt" range:"-1,1" help:"How much longer ranges read to the left than to the right, as from a lens off its axis."`
 	DepthShare       belief.Prior `param:"depth_share" range:"-2,2" help:"1 where a camera reports depth along its axis as the range, 0 for a true range."`
@@ -52,7 +52,7 @@ func DefaultLandmarks() *LandmarkConfig {
 		RangeWander: 0.015, RangeWanderShare: 0.007, BearingWander: 0.007, BearingWanderAcross: 0.008,
 		TagYawNoise: 0.03, TagYawNoiseGrowth: 0.02, TagYawWander: 0.015, TagYawWanderGrowth: 0.005,
 		AnchorBias: 0.06, HeightError: belief.Prior{Sigma: defaultHeightSigma},
-		RangeScale: belief.Prior{Value: 1, Sigma: 0.05}, RangeOffset: belief.Prior{Sigma: defaultOffsetSigma}, RangeGrowth: belief.Prior{Sigma: 0.0015},
+		RangeScale: belief.Prior{Value: 1, Sigma: 0.05}, RangeOffset: belief.Prior{Sigma: 0.05}, RangeGrowth: belief.Prior{Sigma: 0.0015},
 		RangeTilt: belief.Prior{Sigma: 0.015}, DepthShare: belief.Prior{Sigma: 0.6}, HeightShare: belief.Prior{Value: 0.5, Sigma: 0.5},
 		BearingOffset: belief.Prior{Sigma: defaultBearingSigma}, BearingStretch: belief.Prior{Sigma: 0.015}, BearingCurvature: belief.Prior{Sigma: 0.08},
 		MountErrorX: belief.Prior{Sigma: defaultMountSigma}, MountErrorY: belief.Prior{Sigma: defaultMountSigma},

@@ -58,9 +58,7 @@ func (s *LandmarkSensor) Declare(b *belief.Belief, sighting *Sighting, mount *Mo
 	}
 	if sighting.HasRange && s.rangeScale == 0 {
 		s.rangeScale = b.AddCalibration(owner, &c.RangeScale)
-		if s.rangeOffset = b.AddCalibration(owner, &c.RangeOffset); !sighting.HasBearing && c.RangeOffset.Sigma == defaultOffsetSigma {
-			b.Widen(s.rangeOffset, radioOffsetSigma)
-		}
+		s.rangeOffset = b.AddCalibration(owner, &c.RangeOffset)
 		s.depth = b.AddCalibration(owner, &c.DepthShare)
 		s.growth = b.AddCalibration(owner, &c.RangeGrowth)
 		s.tilt = b.AddCalibration(owner, &c.RangeTilt)

@@ -61,7 +61,7 @@ func tuneTextbook(folder string) ([]table, error) {
 	return []table{t}, nil
 }
 
-// descend is a coordinate search. It makes each move for as long as that lowers the cost, and goes on to finer moves when none does.
+// descend is a coordinate search, so it finds a local optimum. It makes each move for as long as that lowers the cost, and goes on to finer moves when none does.
 func descend(start settings, cost func(settings) (float64, error)) (best settings, least float64, err error) {
 	const worthwhile = 0.999 // of the cost so far
 	best = start
