@@ -6,6 +6,7 @@
 //     offsets in use are the same from Humble on.
 //   - C never holds a pointer into Go memory.
 //   - A Node and all that it made belong to one goroutine, locked to its thread because rcl's error text is
-//     thread-local. Guard.Trigger is safe from anywhere, and a WaitSet may belong to another locked goroutine.
+//     thread-local. Wait may move it to another thread. Guard.Trigger is safe from anywhere, and a WaitSet may
+//     belong to another locked goroutine.
 //   - Waiting, taking and publishing allocate nothing.
 package rcl

@@ -89,10 +89,13 @@ func (n *Node) NewWaitSet(sources ...Source) (*WaitSet, error) {
 // Wait returns once a source is ready or the timeout has passed.
 func (w *WaitSet) Wait(timeout time.Duration) error {
 	// To Go, a goroutine that only ever sleeps in C hogs its thread. After 10 ms the runtime preempts it, in the middle
-	// of a message, and then checks on it thousands of times a second. Yielding first costs less.
+	// of a message, and then checks on it thousands of times a second. Yielding first costs less,
+	// and least while unlocked, as two threads need not hand over to each other. No error text is pending here.
 	const yieldPeriod = 7 * time.Millisecond
 	if time.Since(w.yielded) > yieldPeriod {
+		runtime.UnlockOSThread()
 		runtime.Gosched()
+		runtime.LockOSThread()
 		w.yielded = time.Now()
 	}
 	if err := w.c.check(waitSetClear, w.self); err != nil {
