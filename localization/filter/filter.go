@@ -19,7 +19,6 @@ type Filter struct {
 
 	landmarkSensors []sensor.LandmarkSensor
 	fixSensors      []sensor.FixSensor
-	landmarks       Map
 	filterState
 
 	cache cache
@@ -61,7 +60,6 @@ type workspace struct {
 
 // Options change how a filter is built. The zero value suits a robot.
 type Options struct {
-	Map         Map           // in place of Config.Map
 	NoiseFloors *noise.Floors // in place of noise.DefaultFloors
 	Start       []belief.Learnt
 	Recorder    ekf.Recorder // hears each linear operation; the filter then makes no consider update
@@ -117,10 +115,7 @@ func New(config *Config, sensors *Sensors, options Options) *Filter {
 	if options.NoiseFloors != nil {
 		floors = *options.NoiseFloors
 	}
-	f := &Filter{landmarks: options.Map, work: &workspace{config: config, position: make([]int, n), gates: make([]gate, n)}}
-	if f.landmarks == nil {
-		f.landmarks = fixedMap{config}
-	}
+	f := &Filter{work: &workspace{config: config, position: make([]int, n), gates: make([]gate, n)}}
 	if config.Filter == "ukf" {
 		f.work.unscented = ekf.NewUnscented()
 	}
@@ -146,8 +141,7 @@ func (f *Filter) CopyFrom(other *Filter) {
 	f.Belief.CopyFrom(&other.Belief)
 	f.Motion.CopyFrom(&other.Motion)
 	f.landmarkSensors, f.fixSensors = append(f.landmarkSensors[:0], other.landmarkSensors...), append(f.fixSensors[:0], other.fixSensors...)
-	f.landmarks, f.work, f.cache.fresh = other.landmarks.Fork(), other.work, false
-	f.filterState = other.filterState
+	f.filterState, f.work, f.cache.fresh = other.filterState, other.work, false
 }
 
 // Config returns the robot's settings.
@@ -194,9 +188,6 @@ func (f *Filter) ForgetLandmarks() {
 		f.landmarkSensors[i].ForgetLandmarks()
 	}
 }
-
-// Map returns the filter's own view of the landmarks.
-func (f *Filter) Map() Map { return f.landmarks }
 
 // ResetPose puts the pose states at a pose that owes nothing to the rest of the belief.
 func (f *Filter) ResetPose(pose geometry.Pose, covariance *mat3.Matrix) {

@@ -16,8 +16,7 @@ func (f *Filter) Measure(o *sensor.Observation, t *motion.Timing) *sensor.Measur
 	case o.IsFix():
 		f.FixSensor(o.Sensor).Measure(&f.Belief, o, t, m)
 	default:
-		target, _ := f.landmarks.Target(o.Landmark)
-		f.landmarkSensor(o.Sensor).Measure(&f.Belief, o, target, t, &sensor.Claim{}, m)
+		f.landmarkSensor(o.Sensor).Measure(&f.Belief, o, f.target(o.Landmark), t, &sensor.Claim{}, m)
 	}
 	return m
 }

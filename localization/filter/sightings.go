@@ -1,6 +1,8 @@
 package filter
 
 import (
+	"cmp"
+
 	"landmark_ekf/localization/association"
 	"landmark_ekf/localization/belief"
 	"landmark_ekf/localization/geometry"
@@ -57,8 +59,8 @@ func (f *Filter) correctBySightings(e *Correction, monitor Monitor, report Repor
 		switch {
 		case verdict == reading.Used && e.Withheld && o.Landmark >= 0:
 			verdict = f.withhold(o, timing, monitor)
-		case trust.Fuse:
-			verdict = f.fuseSighting(o, timing, verdict, monitor)
+		case verdict == reading.Used && trust.Fuse:
+			verdict = f.fuseSighting(o, timing, monitor)
 		case verdict == reading.Used:
 			verdict = reading.Searching
 		}
@@ -72,7 +74,6 @@ func (f *Filter) correctBySightings(e *Correction, monitor Monitor, report Repor
 	if e.Withheld {
 		return
 	}
-	f.landmarks.Updated(f)
 	s.EndScan(sensor.ViewpointOf(&f.Motion))
 	if bearings {
 		b.Realign(before, s.RangeScale(), &f.work.J)
@@ -108,25 +109,22 @@ func (f *Filter) observe(e *Correction, i, landmark int) *sensor.Observation {
 	return o
 }
 
-// fuseSighting corrects the belief by a sighting, if association has given it a landmark.
-func (f *Filter) fuseSighting(o *sensor.Observation, t *motion.Timing, verdict reading.Verdict, monitor Monitor) reading.Verdict {
-	if verdict = f.landmarks.Admit(f, o, t, verdict); verdict != reading.Used {
-		return verdict
-	}
+// fuseSighting corrects the belief by a sighting that has a landmark.
+func (f *Filter) fuseSighting(o *sensor.Observation, t *motion.Timing, monitor Monitor) reading.Verdict {
 	s, b, w := f.landmarkSensor(o.Sensor), &f.Belief, f.work
 	claim, repeated := s.Claim(b, o, sensor.ViewpointOf(&f.Motion))
 	if repeated {
 		return reading.Repeated
 	}
-	target, shared := f.landmarks.Target(o.Landmark)
+	target := f.target(o.Landmark)
 	s.Measure(b, o, target, t, &claim, &w.measurement)
 	f.innovate()
-	verdict = f.judge(o, s.Config().Gate, monitor)
+	verdict := f.judge(o, s.Config().Gate, monitor)
 	w.claim, w.stale = claim, s.Stale(&claim, &o.Sighting, &w.measurement, f.Time())
 	f.update(verdict, w.stale, s.ByMotion())
-	f.landmarks.Tested(o.Landmark, verdict == reading.Used, (w.innovation.NIS+claim.Absorbed(b))/float64(o.Sighting.Rows()))
 	if verdict == reading.Used {
-		if shared *= shared; o.Sighting.HasRange {
+		shared := num.Square(cmp.Or(target.Sigma, w.config.MapSigma))
+		if o.Sighting.HasRange {
 			shared += sharedBias * w.measurement.Bias[0].Variance
 		}
 		if !o.Sighting.HasBearing {

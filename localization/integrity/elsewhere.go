@@ -71,10 +71,8 @@ func (h *hypothesis) matchedShare() float64 {
 	return fused / all
 }
 
-// mayBeElsewhere reports whether readings can show that the robot is somewhere else. That takes a whole map, or fixes.
-func (s *Supervisor) mayBeElsewhere() bool {
-	return !s.shared.IncompleteMap && s.Filter().Config().Global()
-}
+// mayBeElsewhere reports whether readings can show that the robot is somewhere else. That takes a map, or fixes.
+func (s *Supervisor) mayBeElsewhere() bool { return s.Filter().Config().Global() }
 
 func (s *Supervisor) weighAnywhere(c *filter.Correction) {
 	if !s.mayBeElsewhere() {
@@ -102,7 +100,7 @@ func (s *Supervisor) mayBeAliased(odds float64) bool {
 		odds = max(odds, wrongStart)
 	}
 	anonymous := slices.ContainsFunc(best.scores, func(o score) bool { return o.anonymous && o.fused })
-	if !anonymous || s.shared.IncompleteMap || best.prior.weight > 0.5 && odds < doubtful {
+	if !anonymous || best.prior.weight > 0.5 && odds < doubtful {
 		return false
 	}
 	nis, logDeterminant := separation(best.filter.Belief.Pose(), best.prior.pose, &best.prior.covariance, &mat3.Matrix{})

@@ -183,7 +183,7 @@ func (h *hypothesis) Begin(_ *filter.Filter, linear bool) filter.Trust {
 	if !h.vague {
 		h.vagueSince = h.filter.Time()
 	}
-	h.vague = !linear && !h.supervisor.shared.IncompleteMap
+	h.vague = !linear
 	return filter.Trust{Fuse: h.located && !h.vague, IgnoreYaws: h.ignoresYaws, Vague: h.drifted() || h.wary > 0 || h.holdFor > 0}
 }
 

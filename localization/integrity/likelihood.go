@@ -128,9 +128,9 @@ func (h *hypothesis) scoreTest(f *filter.Filter, t *filter.Test, s *score) readi
 	return reading.Used
 }
 
-// gateWidening stands in for the hypothesis of a heavy tail, where that cannot be made or cannot win.
+// gateWidening stands in for the hypothesis of a heavy tail, where that cannot be made.
 func (h *hypothesis) gateWidening() float64 {
-	if options := &h.supervisor.shared.Options; h.wary > 0 && (options.SlipsKnown || options.IncompleteMap) {
+	if h.wary > 0 && h.supervisor.shared.SlipsKnown {
 		return tailVariance
 	}
 	return 1

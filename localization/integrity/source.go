@@ -82,8 +82,8 @@ func (s *source) update(h *hypothesis, t *filter.Test, sc *score) bool {
 	now := h.filter.Time()
 	elapsed := now.SecondsSince(s.seenAt)
 	s.seenAt, sc.novelty = now, min(elapsed/absence, 1)
-	// Without an id, a landmark that had moved would not have matched. In a rough map, any may seem to have.
-	if sc.anonymous || !t.IsFix() && h.supervisor.shared.IncompleteMap {
+	// Without an id, a landmark that had moved would not have matched.
+	if sc.anonymous {
 		return false
 	}
 	if s.suspect() && elapsed > absence { // it may have been put back, or its id may be on two landmarks
@@ -153,7 +153,7 @@ func (s *source) displacementPrior(f *filter.Filter, t *filter.Test, at geometry
 	if !t.Sighting.IsPoint() {
 		return 1
 	}
-	place, _ := f.Landmarks().Place(s.landmark)
+	place := f.Landmarks().Place(s.landmark)
 	return max(1/(1+num.Square(num.Square(geometry.Distance(at, place)/nudge))), farMove)
 }
 
@@ -162,10 +162,10 @@ func (s *source) movedWithOthers(h *hypothesis, t *filter.Test) (density float64
 	if s.faulty > 0.5 || !t.Sighting.IsPoint() {
 		return 0
 	}
-	place, _ := h.filter.Landmarks().Place(s.landmark)
+	place := h.filter.Landmarks().Place(s.landmark)
 	for i := range h.sources {
 		if other := &h.sources[i]; other != s && other.landmark >= 0 && !other.heading && other.faulty > minParent && h.filter.Time().SecondsSince(other.seenAt) < absence {
-			from, _ := h.filter.Landmarks().Place(other.landmark)
+			from := h.filter.Landmarks().Place(other.landmark)
 			moved := source{at: geometry.Pose{X: place.X + other.at.X - from.X, Y: place.Y + other.at.Y - from.Y}}
 			_, nis := moved.compare(&h.filter, t, 0)
 			density = max(density, sameShelf*other.faulty*student(&t.W, 2, nis)/2)
@@ -193,7 +193,7 @@ func (s *source) decayRate(h *hypothesis) float64 {
 }
 
 func (s *source) farFromMap(f *filter.Filter, at geometry.Pose) bool {
-	place, _ := f.Landmarks().Place(s.landmark)
+	place := f.Landmarks().Place(s.landmark)
 	return geometry.Distance(at, place) > minDisplacement
 }
 
@@ -208,7 +208,7 @@ func (s *source) compare(f *filter.Filter, t *filter.Test, elapsed float64) (at 
 		dx, dy := at.X-s.at.X, at.Y-s.at.Y
 		change = mat3.Vector{(dx*x + dy*y) / r, (dy*x - dx*y) / (r * r)}
 	case !t.IsFix(): // the nearest place that would explain a range or a bearing
-		at, _ = f.Landmarks().Place(t.Landmark)
+		at = f.Landmarks().Place(t.Landmark)
 		byX, byY := -H.Column[belief.X][0], -H.Column[belief.Y][0]
 		if step := t.Y[0] / (byX*byX + byY*byY); num.Within(reading.MaxCoordinate, step) {
 			at.X, at.Y = at.X+step*byX, at.Y+step*byY

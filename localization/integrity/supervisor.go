@@ -12,8 +12,6 @@ import (
 
 // Options change how a supervisor works. The zero value suits a robot.
 type Options struct {
-	// IncompleteMap is for a map that lacks landmarks, or has them only roughly. It cannot show that the robot is elsewhere.
-	IncompleteMap bool
 	// Excluded landmarks are never fused.
 	Excluded []Suspect
 	// With SlipsKnown, Slips are all that there are, and no hypothesis guesses at another. Each one's size is spread over its

@@ -25,7 +25,7 @@ type Landmark struct {
 type Map struct {
 	landmarks []Landmark
 	byID      map[string]int
-	cells     map[cell][]int32 // a Draft has none
+	cells     map[cell][]int32
 }
 
 // cell is a square of the spatial index. A grid, unlike gonum's trees, answers without allocating.
@@ -74,7 +74,7 @@ func (m *Map) Near(x, y, radius float64, found []int, limit int) (_ []int, whole
 		return len(found) <= limit
 	}
 	// A cell costs about as much to look up as eight landmarks do to test.
-	if m.cells == nil || !(8*num.Square(2*radius/cellSize+1) < float64(len(m.landmarks))) {
+	if !(8*num.Square(2*radius/cellSize+1) < float64(len(m.landmarks))) {
 		for i := range m.landmarks {
 			if !keep(i) {
 				return found, false
@@ -95,8 +95,7 @@ func (m *Map) Near(x, y, radius float64, found []int, limit int) (_ []int, whole
 	return found, true
 }
 
-// Place returns a landmark's position, and whether it has one yet.
-func (m *Map) Place(index int) (geometry.Pose, bool) {
-	l := &m.landmarks[index]
-	return geometry.Pose{X: l.X, Y: l.Y}, !math.IsInf(l.X, 1)
+// Place returns a landmark's position.
+func (m *Map) Place(index int) geometry.Pose {
+	return geometry.Pose{X: m.landmarks[index].X, Y: m.landmarks[index].Y}
 }

@@ -51,7 +51,7 @@ func (s *Search) place(o *observation) geometry.Pose {
 	if o.Landmark < 0 {
 		return geometry.Pose{X: o.Fix.Pose.X, Y: o.Fix.Pose.Y}
 	}
-	place, _ := s.filter.Landmarks().Place(o.Landmark)
+	place := s.filter.Landmarks().Place(o.Landmark)
 	return place
 }
 

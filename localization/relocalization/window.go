@@ -123,11 +123,6 @@ func (w *Window) DropOldest() { w.list = slices.Delete(w.list, 0, 1) }
 // Add keeps an observation that was made at the filter's time, in place of an older one that says the same.
 // It returns how often that has been said.
 func (w *Window) Add(f *filter.Filter, from *sensor.Observation, t *motion.Timing) int {
-	if from.Landmark >= 0 {
-		if _, placed := f.Landmarks().Place(from.Landmark); !placed {
-			return 0
-		}
-	}
 	o := observation{Observation: *from, stamp: f.Time(), from: *f.Motion.Reckoning(), timing: *t, seen: 1}
 	o.from.Pose = o.from.Pose.Compose(t.Shift)
 	if o.Sighting.IsPoint() {

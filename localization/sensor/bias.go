@@ -149,16 +149,6 @@ func (c *Claim) LearnBiases(b *belief.Belief, sighting *Sighting, m *Measurement
 	}
 }
 
-// Absorbed is the squared size of the biases that the states hold, in variances. A steady error hides there.
-func (c *Claim) Absorbed(b *belief.Belief) (size float64) {
-	for _, state := range [...]int{c.rangeState, c.bearingState} {
-		if state != 0 {
-			size += num.Square(b.Value(state))
-		}
-	}
-	return size
-}
-
 // view is how a landmark has looked since a given time.
 type view struct {
 	since                      geometry.Time

@@ -29,6 +29,5 @@ func (m *rangeBearing) predictNear(yaw, dx, dy, armX, armY float64, x []float64,
 	m.addLean(H, H.Columns-2)
 	H.Add(m.rangeScale, along, 0, 0)
 	H.Add(m.bearingOffset, -byTurn[0], -byTurn[1], 0)
-	m.target.addColumns(byPose, H)
 	return mat3.Vector{scale*along - m.sighting.Range + m.rangeBias.apply(x, 0, H), across*perRange + m.bearingBias.apply(x, 1, H)}
 }

@@ -22,7 +22,6 @@ const (
 type Target struct {
 	X, Y, Z float64 // m, in the map
 	Sigma   float64 // m: the error of its place that the map states, or 0
-	State   int     // of its x, with y next, where its place is being estimated; else 0
 }
 
 // landmarkStates are the calibration states of a landmark sensor. Each is 0 until a sighting needs it.
@@ -62,9 +61,6 @@ func (m *rangeBearing) predict(base geometry.Pose, x []float64, byPose *[belief.
 	mountX, mountY := m.mountAt(x, &m.mount, m.sighting.Height)
 	armX, armY := cos*mountX-sin*mountY, sin*mountX+cos*mountY
 	dx, dy := m.target.X-base.X-armX, m.target.Y-base.Y-armY
-	if m.target.State != 0 {
-		dx, dy = x[m.target.State]-base.X-armX, x[m.target.State+1]-base.Y-armY
-	}
 	if m.near {
 		return m.predictNear(base.Yaw, dx, dy, armX, armY, x, byPose, H)
 	}
@@ -99,16 +95,7 @@ func (m *rangeBearing) predict(base geometry.Pose, x []float64, byPose *[belief.
 		byMount[0][row], byMount[1][row] = -byX*cos-byY*sin, byX*sin-byY*cos
 	}
 	m.addLean(H, mountColumn)
-	m.target.addColumns(byPose, H)
 	return value
-}
-
-// addColumns appends the derivatives by the landmark's position, if that is estimated. They mirror those by the robot's.
-func (t *Target) addColumns(byPose *[belief.PoseStates]mat3.Vector, H *ekf.Jacobian) {
-	if t.State != 0 {
-		H.Add(t.State, -byPose[belief.X][0], -byPose[belief.X][1], 0)
-		H.Add(t.State+1, -byPose[belief.Y][0], -byPose[belief.Y][1], 0)
-	}
 }
 
 // predictRange returns the first row, and its derivatives by r and by b.

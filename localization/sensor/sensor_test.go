@@ -35,7 +35,7 @@ func disturbed(random *rand.Rand, b *belief.Belief, yaw float64) []float64 {
 func TestSightingJacobians(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for options := range 3 * 3 * 4 {
-		parts, kind, surveyed, biased := options%3, RangeKind(options/3%3), options/9%2 == 1, options/18 == 1
+		parts, kind, biased := options%3, RangeKind(options/3%3), options/18 == 1
 		for _, yaw := range ekftest.AwkwardYaws {
 			for _, towards := range ekftest.AwkwardYaws {
 				b, timing := moving()
@@ -44,10 +44,6 @@ func TestSightingJacobians(t *testing.T) {
 				o.Sighting = Sighting{HasRange: parts != 1, HasBearing: parts != 2, Range: 4, Bearing: kalman.WrapAngle(towards - 0.2), Height: float64(options % 2)}
 				s.Declare(b, &o.Sighting, &o.Mount)
 				target := Target{X: 4 * math.Cos(yaw+towards), Y: 4 * math.Sin(yaw+towards), Z: 0.8}
-				if surveyed {
-					target.State = b.Append(target.X, 1)
-					b.Append(target.Y, 1)
-				}
 				var claim Claim
 				if biased {
 					claim, _ = s.Claim(b, &o, Viewpoint{})
