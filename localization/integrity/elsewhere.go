@@ -3,12 +3,9 @@ package integrity
 import (
 	"cmp"
 	"math"
-	"slices"
 	"time"
 
-	"landmark_ekf/localization/belief"
 	"landmark_ekf/localization/filter"
-	"landmark_ekf/localization/internal/mat3"
 	"landmark_ekf/localization/motion"
 	"landmark_ekf/localization/relocalization"
 	"landmark_ekf/localization/sensor"
@@ -86,31 +83,14 @@ func (s *Supervisor) weighAnywhere(c *filter.Correction) {
 	s.anywhereOdds = min(max(s.anywhereOdds, kidnapRate*max(s.leader().interval, 0.5))*total/likelihood, maxOdds)
 }
 
-// mayBeAliased reports whether the sightings without ids that have just placed the robot might as well be of another place.
-// However well they fit, a place that looks the same fits them as well, so only the prior density of the pose speaks for it.
-// Odds are those of being anywhere before the reading.
-func (s *Supervisor) mayBeAliased(odds float64) bool {
-	best := s.hypotheses[0]
-	for _, h := range s.hypotheses {
-		if h.weight > best.weight {
-			best = h
-		}
-	}
-	if !s.leader().verified { // a chance match or two say little for a given pose
-		odds = max(odds, wrongStart)
-	}
-	anonymous := slices.ContainsFunc(best.scores, func(o score) bool { return o.anonymous && o.fused })
-	if !anonymous || best.prior.weight > 0.5 && odds < doubtful {
-		return false
-	}
-	nis, logDeterminant := separation(best.filter.Belief.Pose(), best.prior.pose, &best.prior.covariance, &mat3.Matrix{})
-	density := math.Exp(-(nis + logDeterminant + belief.PoseStates*math.Log(2*math.Pi)) / 2)
-	return odds*aliasDensity > lostOdds*best.prior.weight*density
+// patchedUp reports whether a given pose has needed a fault to fit, and nothing has borne out its heading yet.
+func (h *hypothesis) patchedUp() bool {
+	return h.located && !h.verified && h.patched < 1 && !h.filter.Motion.Unaided()
 }
 
 // odds are those of being anywhere. A given pose that had to be patched up has paid for that.
 func (s *Supervisor) odds() float64 {
-	if leader := s.leader(); leader.located && !leader.verified && !leader.filter.Motion.Unaided() {
+	if leader := s.leader(); leader.patchedUp() {
 		return s.anywhereOdds / leader.patched
 	}
 	return s.anywhereOdds

@@ -22,7 +22,7 @@ const tailReadings = 4
 // spawn adds a copy of a hypothesis, with a share of its weight.
 func (s *Supervisor) spawn(parent *hypothesis, prior float64) *hypothesis {
 	h := s.copyOf(parent)
-	h.weight, h.surprise = parent.weight*prior, 0
+	h.weight, h.unproven.weight, h.surprise = parent.weight*prior, parent.unproven.weight*prior, 0
 	s.hypotheses = append(s.hypotheses, h)
 	return h
 }

@@ -49,6 +49,10 @@ type explanation struct {
 	// verified is set once the heading has been borne out by more than a compass. Ranges or positions alone would bend to a wrong one.
 	verified    bool
 	confirmed   bool // something has corrected the pose since it was set
+	seesHeading bool // the last such correction showed the heading
+	pivot       int  // see loneLandmark; of that correction too
+	unproven    unproven
+	proven      bool // the last reading bore the pose out
 	correctedAt geometry.Time
 	corrected   motion.Reckoning // then
 	lastReading geometry.Time
@@ -75,7 +79,7 @@ func (h *hypothesis) slipping() bool { return h.severity > 0 }
 // place starts the hypothesis afresh, at the pose that its filter has just been given.
 func (h *hypothesis) place() {
 	now := h.filter.Time()
-	h.explanation = explanation{weight: 1, patched: 1, located: true, correctedAt: now, corrected: *h.filter.Motion.Reckoning(), lastReading: now, surpriseSince: now}
+	h.explanation = explanation{weight: 1, patched: 1, located: true, pivot: -1, correctedAt: now, corrected: *h.filter.Motion.Reckoning(), lastReading: now, surpriseSince: now}
 	h.sources = slices.DeleteFunc(h.sources, func(s source) bool { return !s.suspect() })
 }
 
@@ -125,6 +129,10 @@ func (h *hypothesis) correct(c *filter.Correction, report filter.Report) {
 	h.holdLearning()
 	h.prior = prediction{h.weight, h.filter.Belief.Pose(), h.filter.Belief.PoseCovariance()}
 	h.filter.Correct(c, h, report)
+	if h.proven {
+		h.unproven = unproven{}
+	}
+	h.unproven.add(h)
 
 	if h.slipping() {
 		h.measureFault()
@@ -138,11 +146,26 @@ func (h *hypothesis) correct(c *filter.Correction, report filter.Report) {
 		corrected = corrected || h.scores[i].fused && !h.scores[i].heading
 		showsHeading = showsHeading || h.scores[i].fused && h.scores[i].showsHeading
 	}
+	h.proven = corrected && h.matchedShare() >= borneOut
 	h.verified = h.verified || showsHeading && h.matchedShare() >= 0.5
 	if h.surprise = max(h.surprise, 0); corrected {
 		h.confirmed, h.correctedAt, h.corrected, h.holdFor = true, c.Stamp, *h.filter.Motion.Reckoning(), max(h.holdFor-1, 0)
-		h.wary = max(h.wary-1, 0)
+		h.wary, h.seesHeading = max(h.wary-1, 0), showsHeading
+		h.pivot = h.loneLandmark()
 	}
+}
+
+// loneLandmark returns the landmark of the current reading's only fused observation, if that is a bearing; else -1.
+func (h *hypothesis) loneLandmark() int {
+	lone := -1
+	for i := range h.scores {
+		if o := &h.scores[i]; o.fused && (lone >= 0 || !o.showsHeading) {
+			return -1
+		} else if o.fused {
+			lone = o.landmark
+		}
+	}
+	return lone
 }
 
 const (

@@ -51,8 +51,8 @@ const (
 
 	// kidnapRate is how often the robot is put down anywhere, in 1/s.
 	kidnapRate = 1e-4
-	// aliasDensity is how thickly a map without ids may hold poses that look the same, in 1/(m²·rad).
-	aliasDensity = 0.04
+	// aliasDensity is how thickly a map without ids may hold poses that look the same, in 1/(m²·rad), and aliasDistance how near, in m.
+	aliasDensity, aliasDistance = 0.04, 2
 	// wrongStart is the odds that a given pose says nothing of where the robot is.
 	wrongStart = 0.03
 )

@@ -48,16 +48,41 @@ func (h *hypothesis) slipNoise(seconds float64) mat3.Matrix {
 	return Q
 }
 
-// addSlip adds that noise. A robot that slips does not move the way that it faces, so its track says nothing of its heading.
+// addSlip adds that noise.
 func (h *hypothesis) addSlip(seconds float64) {
 	Q, b := h.slipNoise(seconds), &h.filter.Belief
+	h.addSwing(&Q, seconds)
 	h.filter.AddPoseNoise(&Q)
-	variance := b.Variance(belief.Yaw)
+	switch yaw := b.Value(belief.Yaw); {
 	// A linear filter would settle on any heading, so only a search may give one. So too where the given one may be the cause.
-	if h.headingUnknown() || h.severity == 1 && !h.verified && h.supervisor.anywhere != nil {
-		variance = math.Pi * math.Pi / 3
+	case h.headingUnknown() || h.severity == 1 && !h.verified && h.supervisor.anywhere != nil:
+		b.Reset(belief.Yaw, yaw, math.Pi*math.Pi/3)
+	// A robot that slips does not move the way that it faces, so its track says nothing of its heading.
+	case !h.seesHeading:
+		b.Reset(belief.Yaw, yaw, b.Variance(belief.Yaw)+h.unseenTurn(seconds))
 	}
-	b.Reset(belief.Yaw, b.Value(belief.Yaw), variance)
+}
+
+// addSwing allows for what a lone landmark cannot show: the robot may have gone round it as fast as it was seen to slip.
+func (h *hypothesis) addSwing(Q *mat3.Matrix, seconds float64) {
+	if h.pivot < 0 {
+		return
+	}
+	pose, pivot := h.filter.Belief.Pose(), h.filter.Landmarks().Place(h.pivot)
+	lasted := max(h.filter.Time().SecondsSince(h.fault.since), seconds)
+	angle := num.Hypot(h.fault.miss.X, h.fault.miss.Y) / max(geometry.Distance(pose, pivot), 1)
+	Q.AddOuter(2*angle*angle*seconds/lasted, mat3.Vector{pivot.Y - pose.Y, pose.X - pivot.X, 1})
+}
+
+// unseenTurn is what so many more seconds of a slip add to the variance of a heading that nothing shows.
+// The wheels may have missed one share of the turn all along, so that grows faster than a random walk.
+func (h *hypothesis) unseenTurn(seconds float64) float64 {
+	if h.filter.Motion.HasGyro() {
+		return 0
+	}
+	_, turning := h.filter.Motion.Rates()
+	lasted := max(h.filter.Time().SecondsSince(h.fault.since), seconds)
+	return num.Square(slipShare*turning) * seconds * (2*lasted - seconds)
 }
 
 // spreadSlip adds a known slip's share of noise, for a step of span seconds up to an instant.

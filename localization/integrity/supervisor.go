@@ -185,9 +185,8 @@ func (s *Supervisor) Correct(c *filter.Correction, report filter.Report) {
 		s.anywhere.correct(c, report)
 	}
 	if len(s.hypotheses) > 0 {
-		odds := max(s.anywhereOdds, kidnapRate*s.leader().interval)
 		s.weigh(c)
-		s.aliased = s.aliased || s.mayBeAliased(odds)
+		s.aliased = s.aliased || s.mayBeAliased()
 		s.endSlips()
 		s.explainClock(c)
 		s.normalize()
@@ -243,7 +242,7 @@ func (s *Supervisor) MapChanged() {
 		s.dropHypotheses()
 	}
 	for _, h := range s.hypotheses {
-		h.sources, h.confirmed = h.sources[:0], false
+		h.sources, h.confirmed, h.pivot = h.sources[:0], false, -1
 	}
 	s.questionPose()
 }

@@ -51,8 +51,7 @@ func (s *Search) place(o *observation) geometry.Pose {
 	if o.Landmark < 0 {
 		return geometry.Pose{X: o.Fix.Pose.X, Y: o.Fix.Pose.Y}
 	}
-	place := s.filter.Landmarks().Place(o.Landmark)
-	return place
+	return s.filter.Landmarks().Place(o.Landmark)
 }
 
 func (p *progress) add(mapFromReckoned geometry.Pose, rough bool) {

@@ -1,6 +1,7 @@
 package relocalization
 
 import (
+	"cmp"
 	"slices"
 
 	"landmark_ekf/localization/belief"
@@ -43,11 +44,13 @@ const (
 	caution = 2.0
 	// strongPattern is how many points without ids must fit a pose that anything speaks against.
 	strongPattern = 7
+	// loosePattern is the error of the position, in m, beyond which any number of them could fit by chance.
+	loosePattern = 0.5
 	// misread is the share of the sightings that a pose which rests on few landmarks may leave unexplained.
 	misread = 0.1
-	// rivalMargin is by how many observations the best pose must beat any other. Without ids it needs more, once
-	// an observation that it cannot explain shows that other things stand about.
-	rivalMargin, anonymousMargin = 0.9, 1.6
+	// rivalMargin is by how many observations the best pose must beat any other. Points without ids may fit by chance,
+	// so it needs more if their pattern is weak, and more still if one that it cannot explain shows that other things stand about.
+	rivalMargin, weakMargin, clutterMargin = 0.9, 1.6, 2.6
 )
 
 // Result is what a search found. The pose is that of the filter's pose states, at its time.
@@ -56,7 +59,7 @@ type Result struct {
 	Pose          geometry.Pose
 	Covariance    mat3.Matrix
 	Anonymous     bool // it rests on points without ids
-	Weak          bool // it rests on a small pattern of points without ids
+	Weak          bool // it rests on a small or loose pattern of points without ids
 	UsedHeading   bool // a source of headings alone was among the observations
 	Work, AllWork int  // of this call, and of the whole search; ten take about a microsecond
 }
@@ -132,9 +135,14 @@ func (s *Search) refine(p *progress, budget int) bool {
 	for _, mapFromReckoned := range p.best {
 		s.try(mapFromReckoned.Compose(reckoned), false)
 	}
+	slices.SortStableFunc(p.proposals, func(a, b proposal) int { return cmp.Compare(a.cost, b.cost) })
 	tried := 0
 	for ; tried < len(p.proposals) && (tried == 0 || s.work < budget); tried++ {
 		s.try(p.proposals[tried].frame.Compose(reckoned), p.proposals[tried].rough)
+		// The likeliest shapes come first. If so many of them tie, the map repeats itself, and the rest would tie too.
+		if p.proposals[tried].cost > 0 && len(s.best) == maxCandidates && s.best[maxCandidates-1].score > s.best[0].score-rivalMargin {
+			p.proposals = p.proposals[:tried+1]
+		}
 	}
 	p.proposals, p.best = slices.Delete(p.proposals, 0, tried), p.best[:0]
 	for i := range s.best {
@@ -158,11 +166,14 @@ func (s *Search) judge(named bool, needed float64, result *Result) Finding {
 		return TooFew
 	}
 	finding, margin := Unique, rivalMargin
-	result.Weak = !named && best.support < s.pattern(strongPattern)
-	if !named && best.support < s.total {
-		if margin = anonymousMargin; result.Weak {
-			finding = TooFew
-		}
+	result.Weak = !named && (best.support < s.pattern(strongPattern) || result.Covariance[0][0]+result.Covariance[1][1] > num.Square(loosePattern))
+	switch clutter := !named && best.support < s.total; {
+	case clutter && result.Weak:
+		finding, margin = TooFew, clutterMargin
+	case clutter:
+		margin = clutterMargin
+	case result.Weak:
+		margin = weakMargin
 	}
 	for _, rival := range s.best[1:] {
 		if rival.score > best.score-margin {

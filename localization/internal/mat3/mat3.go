@@ -42,6 +42,12 @@ func (m *Matrix) Transpose() Matrix {
 	return Matrix{{m[0][0], m[1][0], m[2][0]}, {m[0][1], m[1][1], m[2][1]}, {m[0][2], m[1][2], m[2][2]}}
 }
 
+// Sandwich returns m·P·mᵀ for a symmetric P.
+func (m *Matrix) Sandwich(P *Matrix) Matrix {
+	mP := Matrix{P.Apply(m[0]), P.Apply(m[1]), P.Apply(m[2])}
+	return Matrix{m.Apply(mP[0]), m.Apply(mP[1]), m.Apply(mP[2])}
+}
+
 // AddOuter adds k·v·vᵀ to m, and keeps it exactly symmetric.
 func (m *Matrix) AddOuter(k float64, v Vector) {
 	xy, xz, yz := k*v[0]*v[1], k*v[0]*v[2], k*v[1]*v[2]

@@ -1,0 +1,63 @@
+package trials
+
+import (
+	"math"
+	"testing"
+
+	"landmark_ekf/internal/sim"
+	"landmark_ekf/localization"
+)
+
+// These faults leave a part of the pose that no reading shows. Every seed must keep the promise.
+
+// longestExcursion is the worst of so many seeds, in s.
+func longestExcursion(t *testing.T, m mishap, rigName string, seeds uint64) (longest float64) {
+	t.Helper()
+	for seed := range seeds {
+		o, err := m.try(rigName, seed)
+		if err != nil {
+			t.Fatal(err)
+		}
+		longest = max(longest, o.outside)
+	}
+	return longest
+}
+
+// onAGrid puts the landmarks 4 m apart, farther in every direction than the sensor sees.
+func onAGrid(s *sim.Scenario) {
+	s.Landmarks.List, s.Detectors[0].MaxRange = nil, 10
+	for i := range 11 * 9 {
+		s.Landmarks.List = append(s.Landmarks.List, sim.Landmark{ID: i, X: 4*float64(i%11) - 13.1, Y: 4*float64(i/11) - 12.7})
+	}
+}
+
+func TestChanceMatchesDoNotLeadAWrongStartOnToAGrid(t *testing.T) {
+	t.Parallel()
+	var seed float64
+	m := mishap{
+		plant: func(s *sim.Scenario) { onAGrid(s); s.Duration, s.Drive.Moves, seed = 12, nil, float64(s.Seed) },
+		mislead: func(c *localization.Config, _ float64) { // every pose that fits is far from it
+			*c.InitialPose = c.InitialPose.Compose(localization.Pose{X: 2, Y: 1.8 + 0.4*math.Sin(seed*seed), Yaw: 0.6 + 0.01*seed})
+		},
+	}
+	within(t, "seconds outside", longestExcursion(t, m, "laser", 40), 0, 3)
+}
+
+func TestWheelsThatSpinInATurnLeaveTheHeadingOpenUnderRanges(t *testing.T) {
+	t.Parallel()
+	m := mishap{plant: func(s *sim.Scenario) {
+		s.Start, s.Drive.Route, s.Drive.Moves = sim.Pose{X: 6, Y: 3}, nil, []sim.Move{{For: 2}, {For: runEnd, Forward: 0.3, Turn: 0.5}}
+		s.Duration, s.Stuck = onset+20, windows(lasting(6))
+	}}
+	within(t, "seconds outside", longestExcursion(t, m, "uwb", 8), 0, 3)
+}
+
+func TestARobotThatIsCarriedMayGoRoundTheOnlyTagInView(t *testing.T) {
+	t.Parallel()
+	m := mishap{plant: func(s *sim.Scenario) {
+		s.Duration, s.Start, s.Drive.Route, s.Drive.Moves = 25, sim.Pose{}, nil, []sim.Move{{For: 25}}
+		s.Landmarks.List = []sim.Landmark{{X: 3}}
+		s.Pushes = []sim.Push{{Window: sim.Window{From: 10, To: 15}, Forward: -0.3, Sideways: 0.4, Turn: -0.11}}
+	}}
+	within(t, "seconds outside", longestExcursion(t, m, "tags", 8), 0, 3)
+}
