@@ -20,7 +20,7 @@ func init() {
 type simulateCommand struct {
 	Scenario string   `arg:"" help:"The name of a built-in scenario, or a YAML file."`
 	Output   string   `short:"o" placeholder:"DIR" help:"The folder to write."`
-	Print    bool     `xor:"result" required:"" help:"Print the scenario's YAML instead, to start your own from."`
+	Print    bool     `help:"Print the scenario's YAML instead, to start your own from."`
 	Seed     *uint64  `placeholder:"N" help:"Use this seed instead of the scenario's."`
 	Duration *float64 `placeholder:"SECONDS" help:"Run for this long instead of the scenario's duration."`
 

@@ -119,7 +119,11 @@ func (a *Adapter) lookUp(frame string, stamp localization.Time, pose *msgs.Pose)
 		return nil, ErrNoMount
 	}
 	if a.env.Base != "" && a.once("assumed") {
-		a.sayf("TF does not join %q to %q, so the sensor is taken to be on the base: publish that transform, or set the sensor's mount", frame, a.env.Base)
+		outcome := "the sensor is taken to be on the base"
+		if assumedOnBase.isGuess(frame) {
+			outcome = "the sensor's mount is unknown"
+		}
+		a.sayf("TF does not join %q to %q, so %s: publish that transform, or set the sensor's mount", frame, a.env.Base, outcome)
 	}
 	return &assumedOnBase, nil
 }

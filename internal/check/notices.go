@@ -74,7 +74,7 @@ func (x *examination) adapterFinding(n node.Notice) Finding {
 // An adapter speaks in plain text. These pick out what it says of mounts, axes and datums.
 var (
 	aboutAxes    = regexp.MustCompile(`(?:set axes to (optical|body)|leave axes out)$`)
-	aboutMount   = regexp.MustCompile(`taken to be on the base|: gravity is`)
+	aboutMount   = regexp.MustCompile(`taken to be on the base|mount is unknown|: gravity is`)
 	aboutGravity = regexp.MustCompile(`gravity is .* roll (\S+) and pitch (\S+)`)
 	aboutDatum   = regexp.MustCompile(`origin is this fix`)
 	// A sensor that names the robot's body, or the world, has no mount to lose.
@@ -174,7 +174,8 @@ func (x *examination) edgeNotice(n node.Notice) {
 	moving, joined := x.movingEdge()
 	switch {
 	case n.Code == node.CodeEdgeConflict:
-		x.add(Finding{Severity: Warning, Fault: BadTransform, Title: "The node cannot publish its transform", Evidence: Sentence(n.Text)})
+		x.add(Finding{Severity: Warning, Fault: BadTransform, Title: "The node cannot publish its transform", Evidence: Sentence(n.Text),
+			Remedy: "A bag does not say who published a transform. If this node was running during the recording, nothing is wrong."})
 	case n.Code != node.CodeEdgeMissing:
 	case replay.FindTopic(x.playback.Bag, x.set.Names.Resolve("/tf")) == nil:
 		x.add(Finding{Severity: Note, Fault: BadTransform,

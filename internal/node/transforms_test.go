@@ -257,7 +257,7 @@ func TestWithoutAMountTheSensorIsTakenToBeOnTheBase(t *testing.T) {
 		t.Errorf("the sensor has %+v", stats)
 	}
 	r.expectOnTrack()
-	r.expectLoggedOnce("sensor landmarks", "camera", "on the base")
+	r.expectLoggedOnce("sensor landmarks", "camera", "mount is unknown")
 	r.expectStatus("sensor landmarks", node.Warning, "sensors.landmarks.mount")
 }
 

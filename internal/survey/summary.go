@@ -68,7 +68,11 @@ func (r *Result) Summarize(w io.Writer) {
 }
 
 func (r *Result) bend() string {
-	return fmt.Sprintf("Each sigma holds among a landmark's neighbours. The whole map may be bent by up to %.2g m (one sigma).", r.Bend)
+	text := fmt.Sprintf("Each sigma holds among a landmark's neighbours. The whole map may be bent by up to %.2g m (one sigma).", r.Bend)
+	if !r.Scaled {
+		text += "\nIts scale is that of the robot's own sensors, which may be some percent off. To fix it, give a landmark_map with three measured landmarks."
+	}
+	return text
 }
 
 func reason(moved bool) string {

@@ -40,7 +40,7 @@ func (m *Monitor) findSensorProblems(s *intake.Sensor, list *problems) {
 		*list = append(*list, problem{Notice: line, logged: true})
 	}
 	if frame, assumed := s.Mount(); assumed {
-		list.warn(s, notice.CodeMount, "", "its frame %.80q is taken to be on the base: publish its transform, or set sensors.%s.mount", frame, spec.Name)
+		list.warn(s, notice.CodeMount, "", "its frame %.80q gives it no mount: publish its transform, or set sensors.%s.mount", frame, spec.Name)
 		list.markLastLogged()
 	}
 	if silence := m.node.Clock.Since(s.Counter().LastArrival()); silence > max(shortSilence, m.node.Timeline.Timeout(s.Index())) {

@@ -26,7 +26,7 @@ const (
 	CodeSilent       Code = "silent"        // a sensor never spoke, or stopped
 	CodeRefused      Code = "refused"       // a sensor's messages are not used
 	CodeSensor       Code = "sensor"        // something that a sensor's adapter reports
-	CodeMount        Code = "mount"         // a sensor is taken to be on the base
+	CodeMount        Code = "mount"         // nothing gives a sensor's mount
 	CodeEdgeConflict Code = "edge conflict" // another node owns a transform that we would publish
 	CodeEdgeMissing  Code = "edge missing"  // nobody publishes odom to base
 	CodeTransform    Code = "transform"     // a transform on TF was refused

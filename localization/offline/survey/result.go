@@ -52,10 +52,12 @@ type Result struct {
 	Paths     [][]geometry.Pose // of each drive
 	// Bend is the largest standard deviation of a landmark once the whole map has been laid on the truth, in m.
 	Bend float64
+	// Scaled is set if fixes or given landmarks set the scale. Otherwise the sensor's ranges do, or with none the wheels.
+	Scaled bool
 }
 
 func (g *graph) result(fits []fit, spread *spread) *Result {
-	r := &Result{Paths: make([][]geometry.Pose, len(g.drives))}
+	r := &Result{Paths: make([][]geometry.Pose, len(g.drives)), Scaled: g.scaled}
 	for _, p := range g.poses {
 		r.Paths[p.drive] = append(r.Paths[p.drive], p.Compose(geometry.Pose{Yaw: -g.drives[p.drive].belief.Value(g.drives[p.drive].slip)}))
 	}
