@@ -188,7 +188,7 @@ func (s *Supervisor) addFound(found *relocalization.Result) {
 	if !s.leader().verified {
 		weight = max(weight, wrongStart)
 	}
-	if s.aliased {
+	if s.aliased || s.leader().slipping() && !s.leader().proven { // a slip that does not explain it all may be a larger one
 		weight = max(weight, 1)
 	}
 	for _, h := range s.hypotheses {

@@ -58,14 +58,17 @@ func (h *hypothesis) addSlip(seconds float64) {
 	case h.headingUnknown() || h.severity == 1 && !h.verified && h.supervisor.anywhere != nil:
 		b.Reset(belief.Yaw, yaw, math.Pi*math.Pi/3)
 	// A robot that slips does not move the way that it faces, so its track says nothing of its heading.
-	case !h.seesHeading:
+	case !h.swings():
 		b.Reset(belief.Yaw, yaw, b.Variance(belief.Yaw)+h.unseenTurn(seconds))
 	}
 }
 
+// swings reports whether one landmark alone is watching the slip. One that is merely the first after a blind stretch is not.
+func (h *hypothesis) swings() bool { return h.pivot >= 0 && h.wary == 0 && !h.drifted() }
+
 // addSwing allows for what a lone landmark cannot show: the robot may have gone round it as fast as it was seen to slip.
 func (h *hypothesis) addSwing(Q *mat3.Matrix, seconds float64) {
-	if h.pivot < 0 {
+	if !h.swings() {
 		return
 	}
 	pose, pivot := h.filter.Belief.Pose(), h.filter.Landmarks().Place(h.pivot)
@@ -77,7 +80,7 @@ func (h *hypothesis) addSwing(Q *mat3.Matrix, seconds float64) {
 // unseenTurn is what so many more seconds of a slip add to the variance of a heading that nothing shows.
 // The wheels may have missed one share of the turn all along, so that grows faster than a random walk.
 func (h *hypothesis) unseenTurn(seconds float64) float64 {
-	if h.filter.Motion.HasGyro() {
+	if h.filter.Motion.HasGyro() || h.seesHeading {
 		return 0
 	}
 	_, turning := h.filter.Motion.Rates()
