@@ -109,6 +109,9 @@ func (f *Filter) learnWhiteNoise() {
 	Wt := in.W.Transpose()
 	weighted := Wt.Apply(in.W.Apply(in.Y)) // S⁻¹·y
 	for r := range m.H.Rows {
+		if m.Repeats[r] {
+			continue
+		}
 		n := &m.White[r]
 		f.Belief.Noise.Learn(n, noise.Evidence{Squared: n.Variance * weighted[r] * weighted[r], Explained: n.Variance * mat3.Dot(Wt[r], Wt[r]), Weight: 1})
 	}

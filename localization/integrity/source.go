@@ -28,6 +28,8 @@ const (
 	suspectSightings = 12
 	// absence is for how long, in s, a source must go unseen for its next observation to be news.
 	absence = 10.0
+	// never is a stamp from which intervals can still be taken.
+	never geometry.Time = math.MinInt64 / 2
 )
 
 // source is a landmark as one sensor sees it, or a source of fixes. It is in order, or steadily wrong by some offset:
@@ -73,7 +75,7 @@ func (h *hypothesis) source(sensor, landmark int, heading bool) *source {
 			}
 		}
 	}
-	h.sources[spare] = source{sensor: sensor, landmark: landmark, heading: heading, seenAt: math.MinInt64 / 2, unmatchedAt: math.MinInt64 / 2}
+	h.sources[spare] = source{sensor: sensor, landmark: landmark, heading: heading, seenAt: never, unmatchedAt: never}
 	return &h.sources[spare]
 }
 

@@ -85,6 +85,10 @@ func (s *Supervisor) weighObservation(sensor, i int) {
 				p += ifFaulty * math.Exp(-landmarkFaultDecay*elapsed)
 			}
 			r.unmatchedAt = now
+		} else if o.anonymous && o.fused { // one that gives up that claim gets the price back
+			if r := h.source(sensor, o.landmark, false); h.filter.Time().SecondsSince(r.unmatchedAt) < absence {
+				p, r.unmatchedAt = p*p/o.uniform, never
+			}
 		}
 		h.weight += math.Log(p)
 	}

@@ -59,6 +59,7 @@ type Claim struct {
 	entry                              int
 	rangeState, bearingState, yawState int
 	decayed                            float64 // correlation lengths since the landmark was last seen
+	sameBearing                        bool    // as last time
 	// repeats is how many sightings of a landmark without states share one bias, beyond the first.
 	repeats float64
 }
@@ -94,7 +95,8 @@ func (s *LandmarkSensor) Claim(b *belief.Belief, o *Observation, now Viewpoint) 
 		if e.lastRange == o.Sighting.Range && e.lastBearing == o.Sighting.Bearing {
 			return claim, true
 		}
-		claim.decayed = now.Since(e.seen)
+		const rounding = 1e-9 // rad
+		claim.decayed, claim.sameBearing = now.Since(e.seen), math.Abs(e.lastBearing-o.Sighting.Bearing) < rounding
 	case !spare.taken || spare.seen.time < table.lastScan.time && now.time.SecondsSince(spare.seen.time) > keepFor:
 		index, claim.decayed = oldest, 1e3
 	default: // all the sightings within two correlation lengths then count as one

@@ -125,7 +125,7 @@ func (s *LandmarkSensor) Measure(b *belief.Belief, o *Observation, target Target
 	}
 	if row := m.H.Rows - 1; sighting.HasBearing {
 		s.setNoise(b, m, row, &s.bearings, 1/squared, sighting.BearingVariance, surveyed/squared)
-		model.bearingBias = claim.bias(claim.bearingState, m, row)
+		model.bearingBias, m.Repeats[row] = claim.bias(claim.bearingState, m, row), claim.sameBearing
 	}
 }
 

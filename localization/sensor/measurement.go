@@ -39,7 +39,9 @@ type Measurement struct {
 	// White is the white noise of each row, Bias the size of a sighting's bias, and Unmodelled the variance of biases that have no state.
 	White, Bias [3]noise.Sum
 	Unmodelled  mat3.Vector
-	Timing      motion.Timing
+	// Repeats marks a row that shows nothing of the noise: a scanner at rest gives the same beam again and again.
+	Repeats [3]bool
+	Timing  motion.Timing
 	// Offset is how far the pose states are from the point at which Evaluate linearizes.
 	Offset mat3.Vector
 
@@ -50,7 +52,7 @@ type Measurement struct {
 }
 
 func (m *Measurement) begin(by model, rows int, t *motion.Timing) {
-	m.model, m.Timing, m.Unmodelled = by, *t, mat3.Vector{}
+	m.model, m.Timing, m.Unmodelled, m.Repeats = by, *t, mat3.Vector{}, [3]bool{}
 	m.H.Clear(rows)
 }
 

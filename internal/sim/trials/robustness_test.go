@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"landmark_ekf/internal/sim"
+	"landmark_ekf/localization"
 )
 
 func TestFaultsDoNotPullThePoseAway(t *testing.T) {
@@ -65,4 +66,19 @@ func TestAMovedLandmarkIsNamedAndPlaced(t *testing.T) {
 			t.Errorf("seed %d: suspects %+v, want the first landmark at 1.4, 0.7", seed, s)
 		}
 	}
+}
+
+func TestAScannerAtRestDoesNotSeemFreeOfNoise(t *testing.T) {
+	t.Parallel()
+	const beam = 0.01 // rad
+	scenario := parse(t, "duration: 60\nodometry: {}\ndrive: {moves: [{for: 60}]}\ndetectors: [{range_noise: 0.01, bearing_noise: 0}]\n"+
+		"landmarks: {list: [{id: 1, x: 4, y: 1}, {id: 2, x: 3, y: -2}]}")
+	result := run(t, scenario, sim.Trial{Heard: func(event sim.Event) {
+		if scan, ok := event.Reading.(*localization.Sightings); ok {
+			for i := range scan.List {
+				scan.List[i].Bearing = beam * math.Round(scan.List[i].Bearing/beam)
+			}
+		}
+	}})
+	within(t, "bearing_noise", learnt(t, result, "bearing_noise").Value, beam/math.Sqrt(12), 1)
 }
