@@ -57,11 +57,15 @@ func measureAll(folder string) ([]table, error) {
 	if err != nil {
 		return nil, err
 	}
+	scans, err := scanTable(folder)
+	if err != nil {
+		return nil, err
+	}
 	field, err := fieldTables(folder)
 	return append([]table{
 		headlineTable(textbook), textbookTable(textbook), settingsTable(textbook),
 		results.scoreTable(defaults), results.scoreTable(smoothed), results.variantTable(),
-		results.searchTable(noStart), results.searchTable(wrongStart), spin,
+		results.searchTable(noStart), results.searchTable(wrongStart), spin, scans,
 	}, field...), err
 }
 

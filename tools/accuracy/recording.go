@@ -34,17 +34,9 @@ func findRecordings(data, folder string) (recordings []recording, err error) {
 		return nil, fmt.Errorf("no recording in %s has a truth.csv", filepath.Join(data, folder))
 	}
 	for _, file := range files {
-		r := recording{folder: filepath.Dir(file)}
-		if r.track, err = truth.Read(file); err != nil {
+		r, err := readRecording(data, folder, filepath.Base(filepath.Dir(file)))
+		if err != nil {
 			return nil, err
-		}
-		for i := 0; i < len(r.track) && folder == withPositions; i++ {
-			r.track[i].Pose.Yaw = math.NaN()
-		}
-		if text, err := os.ReadFile(filepath.Join(r.folder, "truth_point.json")); err == nil {
-			if err := json.Unmarshal(text, &[]*float64{&r.point.X, &r.point.Y}); err != nil {
-				return nil, err
-			}
 		}
 		if r.name() != wrongScale {
 			recordings = append(recordings, r)
@@ -53,7 +45,21 @@ func findRecordings(data, folder string) (recordings []recording, err error) {
 	return recordings, nil
 }
 
-// wrongScale is a recording whose truth is a tenth too large to score anything by.
+func readRecording(data, folder, name string) (r recording, err error) {
+	r.folder = filepath.Join(data, folder, name)
+	if r.track, err = truth.Read(filepath.Join(r.folder, "truth.csv")); err != nil {
+		return r, err
+	}
+	for i := 0; i < len(r.track) && folder == withPositions; i++ {
+		r.track[i].Pose.Yaw = math.NaN()
+	}
+	if text, missing := os.ReadFile(filepath.Join(r.folder, "truth_point.json")); missing == nil {
+		err = json.Unmarshal(text, &[]*float64{&r.point.X, &r.point.Y})
+	}
+	return r, err
+}
+
+// wrongScale is a recording whose truth is a tenth too large. It serves only to compare two runs.
 const wrongScale = "lego"
 
 // atPoint carries an estimate's position to the point that the truth is of.

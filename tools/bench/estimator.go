@@ -36,10 +36,10 @@ func (b *bench) steps() ([]row, error) {
 	allocations, steps, errAllocations := run.allocations()
 	const gonum = "dense gonum step"
 	return []row{
-		{"odometry step", whole.odometry, gonum, dense, 1.0 / 15},
-		{"IMU step", whole.imu, gonum, dense, 1.0 / 15},
-		{"step with one sighting", single.scan, gonum, dense, 1.0 / 4},
-		{fmt.Sprintf("step with a scan of %.1f sightings", run.sightingsPerScan()), whole.scan, gonum, dense, noGoal},
+		{"odometry step", whole.odometry, gonum, dense, 0.04},
+		{"IMU step", whole.imu, gonum, dense, 0.04},
+		{"step with one sighting", single.scan, gonum, dense, 0.37},
+		{fmt.Sprintf("step with a scan of %.1f sightings", run.sightingsPerScan()), whole.scan, gonum, dense, 1.3},
 		{what: fmt.Sprintf("allocations in %d steps", steps), measured: quantity{value: allocations}},
 	}, errors.Join(errDense, errWhole, errSingle, errAllocations)
 }
