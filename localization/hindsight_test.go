@@ -155,3 +155,15 @@ func TestTheSmootherTakesAPoseThatIsGivenOnTheWay(t *testing.T) {
 		t.Errorf("before the pose was given, the estimate is %+v, want %+v", early[0], want)
 	}
 }
+
+func TestTheSmootherDoesNotKeepAStaleStart(t *testing.T) {
+	scenario, err := sim.Parse([]byte("duration: 30\nodometry: {}\ndrive: {moves: [{for: 30}]}\ndetectors: [{}]\nlandmarks: {list: [{id: 1, x: 4, y: 0.3}]}"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	d := simulate(t, scenario)
+	d.config.InitialPose.X -= 1.5 // one tag alone cannot prove that wrong
+	if smoothed, filtered := smoothAndFilter(t, d, 5); !(smoothed.Position < 0.3) || smoothed.In95 < 0.9 {
+		t.Errorf("smoothed %+v, filtered %+v", smoothed, filtered)
+	}
+}

@@ -140,6 +140,9 @@ func (s *Supervisor) Filters(yield func(*filter.Filter) bool) {
 // Located reports whether there is a pose to drive on.
 func (s *Supervisor) Located() bool { return !s.lost }
 
+// Patched reports whether the pose has needed a fault to fit, since it was set or found.
+func (s *Supervisor) Patched() bool { return s.leader().patched < 1 }
+
 // Predict moves every filter on to a later instant, in one step.
 func (s *Supervisor) Predict(to geometry.Time) {
 	wasFree := s.Filter().Motion.HeadingIsFree()

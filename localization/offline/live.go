@@ -1,6 +1,7 @@
 package offline
 
 import (
+	"cmp"
 	"strings"
 	"time"
 
@@ -19,17 +20,22 @@ import (
 
 // hindsight is what a live run has learnt.
 type hindsight struct {
-	learnt   []belief.Learnt
-	start    startPose
-	slips    []reading.Event
-	suspects []integrity.Suspect
-	unaided  bool // the robot has no odometry
+	learnt []belief.Learnt
+	start  startPose
+	// patchedStart is set if the first readings fitted the start only once its covariance was widened.
+	patchedStart bool
+	slips        []reading.Event
+	suspects     []integrity.Suspect
+	unaided      bool // the robot has no odometry
 	// lasting is how large the slowest part of the sightings' biases is taken to be, as a share of their parameters.
 	lasting float64
 }
 
 // A slip may begin some time before it shows, and turn the robot unseen: ranges and positions show that only once it drives on.
 const slipLead, minSlipTurn = 1500 * time.Millisecond, 0.3 // rad
+
+// settling is how long the competing explanations of a start are given.
+const settling = 5 * time.Second
 
 func runLive(config filter.Config, drive *recording.Recording) *hindsight {
 	h := new(hindsight)
@@ -38,9 +44,17 @@ func runLive(config filter.Config, drive *recording.Recording) *hindsight {
 		h.slips = append(h.slips, slip)
 	}
 	e := engine.New(config, engine.Options{InOrder: true, Integrity: integrity.Options{Found: h.start.note, Slipped: noteSlip}})
-	drive.Play(e, func() { // a pose that is given on the way is not found
-		if f := e.State().Filter(); !h.start.known && e.State().State(f.Time()) == integrity.Tracking {
+	var firstTracked geometry.Time
+	drive.Play(e, func() {
+		f := e.State().Filter()
+		if e.State().State(f.Time()) != integrity.Tracking {
+			return
+		}
+		if !h.start.known { // a pose that is given on the way is not found
 			h.start.note(f, relocalization.Result{Pose: f.Belief.Pose(), Covariance: f.Belief.PoseCovariance()})
+		}
+		if firstTracked = cmp.Or(firstTracked, f.Time()); f.Time().Sub(firstTracked) < settling {
+			h.patchedStart = e.State().Patched()
 		}
 	})
 	f := e.State().Filter()

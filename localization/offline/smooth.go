@@ -34,6 +34,11 @@ func Smooth(config filter.Config, measurements []reading.Measurement, stamps []g
 	quiet, drive := config, recording.New(measurements)
 	quiet.Observe, quiet.Announce = nil, nil
 	known := runLive(quiet, drive)
+	if known.patchedStart { // the logged runs make no such hypothesis
+		const wider = 3
+		config.InitialSigmaXY, config.InitialSigmaYaw = wider*config.InitialSigmaXY, wider*config.InitialSigmaYaw
+		quiet.InitialSigmaXY, quiet.InitialSigmaYaw = config.InitialSigmaXY, config.InitialSigmaYaw
+	}
 
 	// A delay must start near its value to be linear. To start the rest of the calibration there would count the drive twice.
 	var delays []belief.Learnt
