@@ -38,3 +38,23 @@ func TestInterruptedReplayLeavesNothing(t *testing.T) {
 		t.Errorf("it left %v", left)
 	}
 }
+
+func TestOutputsAreWrittenThoughNobodyReadsTheSummary(t *testing.T) {
+	bag := testenv.Root("bags", "warehouse", "bag")
+	for command, name := range map[string]string{"replay": "out.csv", "survey": "out.csv", "tune": "out.yaml"} {
+		folder := t.TempDir()
+		output := filepath.Join(folder, name)
+		reader, writer, err := os.Pipe()
+		if err != nil {
+			t.Fatal(err)
+		}
+		reader.Close()
+		run := exec.CommandContext(t.Context(), "ekf_node", command, bag, "--params-file", testenv.Root("bags", "warehouse", "params.yaml"), "-o", output)
+		run.Stdout, run.Stderr = writer, writer
+		err = run.Run()
+		writer.Close()
+		if left, _ := os.ReadDir(folder); err != nil || len(left) != 1 || left[0].Name() != filepath.Base(output) {
+			t.Errorf("%s: %v, and it left %v", command, err, left)
+		}
+	}
+}
