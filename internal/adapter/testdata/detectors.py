@@ -83,8 +83,13 @@ def header(stamp, frame):
     return {'stamp': stamp, 'frame_id': frame}
 
 
+def height(s):
+    """The same in every type, since the estimator learns a camera's tilt by it. Never 0, which would state no elevation."""
+    return 0.4 * (s['id'] % 5) + 0.1
+
+
 def pose(s, frame):
-    point = np.array([s['range'] * np.cos(s['yaw']), s['range'] * np.sin(s['yaw']), 0.4 * (s['id'] % 5), 0])
+    point = np.array([s['range'] * np.cos(s['yaw']), s['range'] * np.sin(s['yaw']), height(s), 0])
     q = FRAMES[frame]
     return {'position': xyz(times(times(q * [-1, -1, -1, 1], point), q)[:3]), 'orientation': {'w': 1.0}}
 
@@ -105,8 +110,7 @@ def aruco(stamp, seen, frame):
 
 
 def elevated(s):
-    height = 0.4 * (s['id'] % 5) + 0.1
-    return s | {'range': np.hypot(s['range'], height), 'pitch': -np.arctan2(height, s['range'])}
+    return s | {'range': np.hypot(s['range'], height(s)), 'pitch': -np.arctan2(height(s), s['range'])}
 
 
 # Each gives the topics, types and messages for one instant's sightings.
