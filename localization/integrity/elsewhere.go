@@ -42,7 +42,11 @@ func (h *hypothesis) evidence(sensor int, leader *hypothesis) (sum float64) {
 				sum += math.Log(unmappedShare)
 			}
 		default:
-			ratio := math.Log(o.density(o.uniform) / o.uniform)
+			density := o.density(o.uniform)
+			if o.landmark >= 0 && o.steady && o.faulty > 0 && !o.fused { // a blunder seldom repeats the last one
+				density -= o.blunder * (1 - o.blunder) * o.uniform
+			}
+			ratio := math.Log(density / o.uniform)
 			if o.anonymous {
 				ratio = min(ratio, maxMatchEvidence) * matched
 				ratio = min(ratio, ratio*o.novelty)
@@ -80,7 +84,8 @@ func (s *Supervisor) weighAnywhere(c *filter.Correction) {
 		likelihood += h.weight * math.Exp(min(h.evidence(c.Sensor, s.leader()), 100))
 		total += h.weight
 	}
-	s.anywhereOdds = min(max(s.anywhereOdds, kidnapRate*max(s.leader().interval, 0.5))*total/likelihood, maxOdds)
+	justNow := kidnapRate * max(s.leader().interval, 0.5) / s.sensors[c.Sensor].view.follow(s.leader())
+	s.anywhereOdds = min(max(s.anywhereOdds, justNow)*total/likelihood, maxOdds)
 }
 
 // patchedUp reports whether a given pose has needed a fault to fit, and nothing has borne out its heading yet.
@@ -160,7 +165,11 @@ func (s *Supervisor) considerElsewhere() {
 	s.why, s.nextSearch = found.Finding, now.Add(max(searchInterval, 5*effort, min(40*effort, 2*time.Second)))
 	switch found.Finding {
 	case relocalization.Unique:
-		s.addFound(&found)
+		if !s.lost && leader.stoodAt(&found) { // that says nothing of a kidnapping since
+			s.window.DropUntil(leader.correctedAt)
+		} else {
+			s.addFound(&found)
+		}
 	case relocalization.Several: // whichever of those places a hypothesis drifts to, it will fit
 		s.aliased = s.aliased || s.lost && found.Anonymous
 	case relocalization.Contradictory: // the oldest may be from before the robot was moved
@@ -178,6 +187,17 @@ func (s *Supervisor) SweepOn() {
 	}
 }
 
+// stoodAt reports whether a pose that was found is the hypothesis's own, and explains nothing since its last correction.
+func (h *hypothesis) stoodAt(found *relocalization.Result) bool {
+	return h.verified && found.Newest <= h.correctedAt && h.correctedAt < h.filter.Time() && h.agreesWith(found)
+}
+
+func (h *hypothesis) agreesWith(found *relocalization.Result) bool {
+	P := h.filter.Belief.PoseCovariance()
+	nis, _ := separation(found.Pose, h.filter.Belief.Pose(), &found.Covariance, &P)
+	return nis < samePose
+}
+
 // addFound makes a hypothesis of a pose that was found. It takes the weight of being anywhere, and that of the
 // hypotheses which it agrees with and which could not have found it themselves.
 func (s *Supervisor) addFound(found *relocalization.Result) {
@@ -193,7 +213,7 @@ func (s *Supervisor) addFound(found *relocalization.Result) {
 	}
 	for _, h := range s.hypotheses {
 		P := h.filter.Belief.PoseCovariance()
-		if nis, _ := separation(found.Pose, h.filter.Belief.Pose(), &found.Covariance, &P); !(nis < samePose) || h.weight < minParent {
+		if !h.agreesWith(found) || h.weight < minParent {
 			continue
 		}
 		blurred := h.state(h.filter.Time()) != Tracking && 4*(found.Covariance[0][0]+found.Covariance[1][1]) < P[0][0]+P[1][1]

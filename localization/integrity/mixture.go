@@ -53,6 +53,27 @@ func (s *Supervisor) Pose(stamp geometry.Time, ahead *filter.Extrapolation, pose
 	if s.leader().pose(stamp, ahead, pose, covariance); len(s.hypotheses) > 1 && s.hypotheses[1].weight > minPublished {
 		s.mix(stamp, ahead, pose, covariance)
 	}
+	if s.anywhereOdds > doubtful {
+		s.coverAnywhere(covariance)
+	}
+}
+
+// coverAnywhere widens a covariance for the hypothesis of being anywhere, while a landmark is steadily out of place and
+// nothing has borne the pose out since. If that landmark has not moved, the robot is somewhere on a circle about it.
+func (s *Supervisor) coverAnywhere(covariance *geometry.Covariance) {
+	h, reach := s.leader(), 0.0
+	for i := range h.sources {
+		if r := &h.sources[i]; r.landmark >= 0 && !r.heading && r.faulty > 0.5 && r.seenAt > h.correctedAt {
+			pose := h.filter.Belief.Pose()
+			reach = max(reach, geometry.Distance(pose, h.filter.Landmarks().Place(r.landmark))+geometry.Distance(pose, r.at))
+		}
+	}
+	if reach > 0 {
+		weight := 2 * min(coverBoost*s.anywhereOdds, coverWeight) // position and heading may both be off
+		for i, size := range [...]float64{reach, reach, math.Pi} {
+			covariance[i][i] += weight * size * size
+		}
+	}
 }
 
 func (h *hypothesis) pose(stamp geometry.Time, ahead *filter.Extrapolation, pose *geometry.Pose, covariance *geometry.Covariance) {

@@ -49,6 +49,11 @@ const (
 	firstOutlierShare, minOutlierShare   = 0.02, 0.01
 	firstUnmappedShare, minUnmappedShare = 0.3, 0.15
 
+	// A landmark in view is hidden from the next few readings with probability hiddenShare, and all at once with blockedView.
+	hiddenShare, blockedView = 0.05, 0.001
+	// It is sure to have left the view after so many metres, or radians.
+	viewDistance, viewAngle = 5, 1.5
+
 	// kidnapRate is how often the robot is put down anywhere, in 1/s.
 	kidnapRate = 1e-4
 	// aliasDensity is how thickly a map without ids may hold poses that look the same, in 1/(m²·rad), and aliasDistance how near, in m.

@@ -225,6 +225,9 @@ func (s *Supervisor) Relocalize() {
 	}
 	s.dropHypotheses()
 	s.window.Clear()
+	for i := range s.sensors {
+		s.sensors[i].view = view{}
+	}
 	s.lost, s.aliased, s.why, s.nextSearch = true, false, relocalization.NothingSeen, 0
 }
 
@@ -239,7 +242,7 @@ func (s *Supervisor) MapChanged() {
 	}
 	s.anywhere.sources = s.anywhere.sources[:0]
 	for i := range s.sensors {
-		s.sensors[i].ignoresYaws = false
+		s.sensors[i].ignoresYaws, s.sensors[i].view = false, view{}
 	}
 	if s.lost {
 		s.dropHypotheses()

@@ -26,9 +26,10 @@ const (
 type sensorRecord struct {
 	outlierShare  float64 // of its observations
 	unmappedShare float64 // of the things that it sees without ids
-	clockTried    bool    // see explainClock
-	ignoresYaws   bool    // see reviewTagYaws
-	aside         bool    // as last announced
+	view          view
+	clockTried    bool // see explainClock
+	ignoresYaws   bool // see reviewTagYaws
+	aside         bool // as last announced
 }
 
 // weigh applies Bayes' rule for the current reading, to the hypotheses and to being anywhere.

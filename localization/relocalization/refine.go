@@ -23,9 +23,10 @@ const (
 type candidate struct {
 	pose        geometry.Pose
 	information mat3.Matrix
-	support     float64 // the weight of the observations that fit
-	score       float64 // the same, less how badly they fit
-	rows, seen  int     // of those observations
+	support     float64       // the weight of the observations that fit
+	score       float64       // the same, less how badly they fit
+	rows, seen  int           // of those observations
+	newest      geometry.Time // likewise
 }
 
 // try refines a pose, and keeps it among the best. A rough start is first drawn in by every observation, however far off
@@ -104,7 +105,7 @@ func (s *Search) fit(c *candidate, reach float64, byState bool) (step mat3.Vecto
 		}
 		if misfit < 1 && s.firstClaim(o) {
 			c.support, c.score, c.rows, weight = c.support+o.weight(), c.score+o.weight()*(1-misfit), c.rows+r.Rows, 1
-			c.seen += o.seen
+			c.seen, c.newest = c.seen+o.seen, max(c.newest, o.stamp)
 		}
 		if reach > 0 {
 			weight = 1 / (1 + num.Square(misfit/reach))

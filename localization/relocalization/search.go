@@ -58,10 +58,11 @@ type Result struct {
 	Finding       Finding
 	Pose          geometry.Pose
 	Covariance    mat3.Matrix
-	Anonymous     bool // it rests on points without ids
-	Weak          bool // it rests on a small or loose pattern of points without ids
-	UsedHeading   bool // a source of headings alone was among the observations
-	Work, AllWork int  // of this call, and of the whole search; ten take about a microsecond
+	Newest        geometry.Time // of the observations that it explains
+	Anonymous     bool          // it rests on points without ids
+	Weak          bool          // it rests on a small or loose pattern of points without ids
+	UsedHeading   bool          // a source of headings alone was among the observations
+	Work, AllWork int           // of this call, and of the whole search; ten take about a microsecond
 }
 
 // Search is the working memory of searches. It tries every pose that some observations suggest, refines each by
@@ -120,7 +121,7 @@ func (s *Search) Run(f *filter.Filter, w *Window, budget int) Result {
 	p.clear()
 	result.Finding = TooFew
 	if len(s.best) > 0 {
-		result.Pose = s.best[0].pose
+		result.Pose, result.Newest = s.best[0].pose, s.best[0].newest
 		if result.Finding = s.judge(named, needed, &result); crowded && result.Finding == Unique {
 			result.Finding = Several
 		}

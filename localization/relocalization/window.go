@@ -120,6 +120,11 @@ func (w *Window) Abandon() {
 // DropOldest forgets one observation.
 func (w *Window) DropOldest() { w.list = slices.Delete(w.list, 0, 1) }
 
+// DropUntil forgets the observations up to an instant.
+func (w *Window) DropUntil(stamp geometry.Time) {
+	w.list = slices.DeleteFunc(w.list, func(o observation) bool { return o.stamp <= stamp })
+}
+
 // Add keeps an observation that was made at the filter's time, in place of an older one that says the same.
 // It returns how often that has been said.
 func (w *Window) Add(f *filter.Filter, from *sensor.Observation, t *motion.Timing) int {

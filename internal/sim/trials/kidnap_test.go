@@ -1,0 +1,82 @@
+package trials
+
+import (
+	"math"
+	"testing"
+
+	"landmark_ekf/internal/sim"
+	"landmark_ekf/localization"
+)
+
+// A robot that stands sees the same few landmarks again and again, so it must judge a kidnapping by them alone.
+
+const kidnapAt = 12.0 // s
+
+// standsAmong parks the robot at the origin, with a sensor that sees all round as far as 3 m.
+func standsAmong(s *sim.Scenario, places ...sim.Point) {
+	s.Duration, s.Start, s.Drive.Route, s.Drive.Moves = 25, sim.Pose{}, nil, []sim.Move{{For: 25}}
+	s.Detectors[0].MaxRange, s.Detectors[0].FieldOfView, s.Landmarks.List = 3, 2*math.Pi, nil
+	for id, p := range places {
+		s.Landmarks.List = append(s.Landmarks.List, sim.Landmark{ID: id, X: p.X, Y: p.Y})
+	}
+}
+
+func TestOneTagIsEnoughToDoubtAPose(t *testing.T) {
+	t.Parallel()
+	for _, away := range []float64{1, 2, 3, 5, 12} {
+		m := mishap{plant: func(s *sim.Scenario) {
+			standsAmong(s, sim.Point{X: -2.5}, sim.Point{X: 2.5 + away})
+			s.Kidnaps = []sim.Kidnap{{At: kidnapAt, To: sim.Pose{X: away + 0.5, Y: 0.5, Yaw: 0.3 * float64(s.Seed)}}}
+		}}
+		within(t, "seconds outside", longestExcursion(t, m, "tags", 8), 0, 3)
+	}
+}
+
+func TestWhatWasSeenBeforeAKidnappingDoesNotVouchForThePose(t *testing.T) {
+	t.Parallel()
+	m := mishap{plant: func(s *sim.Scenario) {
+		standsAmong(s, sim.Point{X: 2}, sim.Point{Y: 2}, sim.Point{X: -1.5, Y: -1}, sim.Point{X: 1, Y: -1.5}, sim.Point{X: 12}, sim.Point{X: 10, Y: 2})
+		s.Pushes = []sim.Push{{Window: sim.Window{From: kidnapAt - 4, To: kidnapAt - 3}, Sideways: 0.5, Turn: 0.3}} // fills the search's memory
+		s.Kidnaps = []sim.Kidnap{{At: kidnapAt, To: sim.Pose{X: 10}}}
+	}}
+	within(t, "seconds outside", longestExcursion(t, m, "tags", 8), 0, 1.5)
+}
+
+var reflectors = []sim.Point{{X: 2}, {Y: 2.4}, {X: -1.5, Y: -1}, {X: 1, Y: -1.7}}
+
+func TestLandmarksWithoutIDsThatAllVanishTellOfAKidnapping(t *testing.T) {
+	t.Parallel()
+	m := mishap{plant: func(s *sim.Scenario) {
+		standsAmong(s, append([]sim.Point{{X: 11.1, Y: 0.4}, {X: 8.6, Y: 1}, {X: 10, Y: -2.8}}, reflectors...)...)
+		s.Kidnaps = []sim.Kidnap{{At: kidnapAt, To: sim.Pose{X: 10}}}
+	}}
+	within(t, "seconds outside", longestExcursion(t, m, "laser", 8), 0, 3)
+}
+
+func TestAPoseOutlastsAViewThatIsBlocked(t *testing.T) {
+	t.Parallel()
+	const cleared = kidnapAt + 5
+	for _, things := range []int{1, 3} { // that stand in the way, and that the map lacks
+		s := healthyRobot("laser", 1)
+		standsAmong(&s, reflectors...)
+		for id := range reflectors {
+			by := sim.Point{X: 100}
+			if id < things {
+				by = sim.Point{X: -0.6 * reflectors[id].X, Y: 0.3 - 0.4*reflectors[id].Y}
+			}
+			s.Landmarks.Moved = append(s.Landmarks.Moved, sim.Moved{ID: id, At: kidnapAt, By: by}, sim.Moved{ID: id, At: cleared, By: sim.Point{X: -by.X, Y: -by.Y}})
+		}
+		wrong := 0
+		_, err := sim.Run(s, sim.Trial{Each: func(step sim.Step) {
+			switch state := step.Estimate.State; {
+			case state.HasPose() && step.Miss().NEES > 16.27, step.Seconds > cleared+1.5 && state != localization.Tracking:
+				wrong++
+			case things == 1 && step.Seconds > 1 && !state.HasPose():
+				wrong++
+			}
+		}})
+		if err != nil || wrong > 0 {
+			t.Errorf("with %d things in the way, %d poses were wrong or missing: %v", things, wrong, err)
+		}
+	}
+}
