@@ -42,11 +42,10 @@ func (h *hypothesis) evidence(sensor int, leader *hypothesis) (sum float64) {
 				sum += math.Log(unmappedShare)
 			}
 		default:
-			density := o.density(o.uniform)
-			if o.landmark >= 0 && o.steady && o.faulty > 0 && !o.fused { // a blunder seldom repeats the last one
-				density -= o.blunder * (1 - o.blunder) * o.uniform
+			ratio := math.Log(o.density(o.uniform) / o.uniform)
+			if o.landmark >= 0 && o.steady && o.faulty > 0 && !o.fused {
+				ratio = h.source(sensor, o.landmark, false).repeated(o)
 			}
-			ratio := math.Log(density / o.uniform)
 			if o.anonymous {
 				ratio = min(ratio, maxMatchEvidence) * matched
 				ratio = min(ratio, ratio*o.novelty)

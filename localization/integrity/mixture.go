@@ -17,6 +17,9 @@ const (
 	// minPublished is the weight below which a hypothesis makes no difference.
 	minPublished = 2e-4
 
+	// vanishedOdds are those of being anywhere beyond which, once a view has vanished, the covariance covers the whole map.
+	vanishedOdds = 0.01
+
 	// Likely hypotheses that are farther apart than this, in m and in NIS, leave no pose to drive on.
 	splitWeight, splitDistance, splitNIS = 0.1, 3.0, 100
 )
@@ -58,15 +61,22 @@ func (s *Supervisor) Pose(stamp geometry.Time, ahead *filter.Extrapolation, pose
 	}
 }
 
-// coverAnywhere widens a covariance for the hypothesis of being anywhere, while a landmark is steadily out of place and
-// nothing has borne the pose out since. If that landmark has not moved, the robot is somewhere on a circle about it.
+// coverAnywhere widens a covariance for the hypothesis of being anywhere, while a source is steadily wrong and nothing
+// has borne the pose out since. If it is right after all, the robot is at the fix, or on a circle about the landmark.
+// Without ids, it could be by any landmark.
 func (s *Supervisor) coverAnywhere(covariance *geometry.Covariance) {
-	h, reach := s.leader(), 0.0
+	h, pose, reach := s.leader(), s.Filter().Belief.Pose(), 0.0
 	for i := range h.sources {
-		if r := &h.sources[i]; r.landmark >= 0 && !r.heading && r.faulty > 0.5 && r.seenAt > h.correctedAt {
-			pose := h.filter.Belief.Pose()
+		switch r := &h.sources[i]; {
+		case r.heading || r.faulty <= 0.5 || r.seenBefore <= h.correctedAt || r.seenAt.SecondsSince(r.faultySince) < burstTime:
+		case r.landmark < 0:
+			reach = max(reach, math.Hypot(r.offset[0], r.offset[1]))
+		default:
 			reach = max(reach, geometry.Distance(pose, h.filter.Landmarks().Place(r.landmark))+geometry.Distance(pose, r.at))
 		}
+	}
+	if s.anywhereOdds > vanishedOdds && slices.ContainsFunc(s.sensors, func(r sensorRecord) bool { return r.view.vanished }) {
+		reach = max(reach, h.filter.Landmarks().Span())
 	}
 	if reach > 0 {
 		weight := 2 * min(coverBoost*s.anywhereOdds, coverWeight) // position and heading may both be off

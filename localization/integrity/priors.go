@@ -38,6 +38,8 @@ const (
 	sameShelf = 0.2
 	// Landmarks are seldom moved by more than a nudge, in m. To turn up far away, as a second print does, is farMove times as likely.
 	nudge, farMove = 2, 0.002
+	// A blunder may last for burstTime, in s. At burstRate, in 1/s, a lone landmark far from its place loses the pose soon after.
+	burstTime, burstRate = 1.5, 2.3
 	// The longer such a fault is said to last, the less likely it is, in 1/s. A landmark that has moved stays moved.
 	fixFaultDecay, landmarkFaultDecay = 0.15, 0.03
 	// unvouchedDecay is that rate for several landmarks, while none bears the pose out.

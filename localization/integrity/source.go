@@ -37,7 +37,8 @@ const (
 type source struct {
 	sensor, landmark int  // -1 for a source of fixes
 	heading          bool // it gives headings alone: a compass, or the yaw of a tag
-	seenAt           geometry.Time
+	// It was last seen at seenAt, and before that at seenBefore.
+	seenAt, seenBefore geometry.Time
 	// unmatchedAt is when another hypothesis last took a sighting without an id for this landmark, and this one did not.
 	unmatchedAt geometry.Time
 
@@ -48,6 +49,7 @@ type source struct {
 	averaged    float64       // observations in those two
 
 	against float64 // the evidence that it has given against a pose in doubt, and not withdrawn
+	owed    float64 // more of that, which is yet to be counted
 
 	displaced, inPlace int // sightings since it was first displaced
 }
@@ -83,7 +85,7 @@ func (h *hypothesis) source(sensor, landmark int, heading bool) *source {
 func (s *source) update(h *hypothesis, t *filter.Test, sc *score) bool {
 	now := h.filter.Time()
 	elapsed := now.SecondsSince(s.seenAt)
-	s.seenAt, sc.novelty = now, min(elapsed/absence, 1)
+	s.seenBefore, s.seenAt, sc.novelty = s.seenAt, now, min(elapsed/absence, 1)
 	// Without an id, a landmark that had moved would not have matched.
 	if sc.anonymous {
 		return false
@@ -122,7 +124,7 @@ func (s *source) update(h *hypothesis, t *filter.Test, sc *score) bool {
 		s.faulty = 0
 	}
 	if begins > continues && !(s.suspect() && s.faulty < 0.5) {
-		if s.averaged, s.displaced, s.inPlace = 0, 0, 0; !wasFaulty {
+		if s.averaged, s.displaced, s.inPlace, s.owed = 0, 0, 0, 0; !wasFaulty {
 			s.faultySince = now
 		}
 	}
@@ -148,6 +150,15 @@ func (s *source) news(ratio, novelty float64) float64 {
 	}
 	s.against = max(s.against-ratio, 0)
 	return ratio
+}
+
+// repeated returns the log likelihood ratio of a sighting that is wrong in the same way as the last. That is no new blunder,
+// but a misread id may last for a moment. So what it says against the pose is counted at no more than burstRate.
+func (s *source) repeated(o *score) float64 {
+	s.owed -= math.Log(o.density(o.uniform)/o.uniform - o.blunder*(1-o.blunder))
+	due := min(s.owed, burstRate*min(s.seenAt.SecondsSince(s.seenBefore), 1))
+	s.owed -= due
+	return -due
 }
 
 // displacementPrior is how much less likely a landmark is to have moved to a place than to have been nudged.

@@ -15,7 +15,8 @@ type view struct {
 	landmarks [6]int // more would say no more
 	count     int
 	from      motion.Reckoning
-	missed    int // readings since, which showed other things only
+	missed    int  // readings since, which showed other things only
+	vanished  bool // an earlier view did, and no reading has borne the pose out since
 }
 
 // follow takes a reading as a hypothesis scored it. It returns the probability that the view would vanish with no
@@ -34,6 +35,7 @@ func (v *view) follow(h *hypothesis) float64 {
 		}
 	}
 	if stays {
+		now.vanished = v.vanished && !h.proven
 		*v = now
 		return 1
 	}
@@ -42,6 +44,7 @@ func (v *view) follow(h *hypothesis) float64 {
 	}
 	gone := float64(v.count)
 	each := hiddenShare + (now.from.Travelled-v.from.Travelled)/viewDistance + (now.from.Turned-v.from.Turned)/viewAngle
+	now.vanished = true
 	*v = now
 	return min(blockedView+math.Pow(each, gone), 1)
 }

@@ -26,6 +26,7 @@ type Map struct {
 	landmarks []Landmark
 	byID      map[string]int
 	cells     map[cell][]int32
+	span      float64
 }
 
 // cell is a square of the spatial index. A grid, unlike gonum's trees, answers without allocating.
@@ -52,12 +53,16 @@ func NewMap(landmarks []Landmark) (*Map, error) {
 		}
 		c := cellOf(landmark.X, landmark.Y)
 		m.byID[landmark.ID], m.cells[c] = i, append(m.cells[c], int32(i))
+		m.span = max(m.span, 2*math.Hypot(landmark.X-landmarks[0].X, landmark.Y-landmarks[0].Y))
 	}
 	return m, nil
 }
 
 // Landmarks returns the landmarks in the order given. The caller must not change them.
 func (m *Map) Landmarks() []Landmark { return m.landmarks }
+
+// Span bounds the distance between any two landmarks, in m.
+func (m *Map) Span() float64 { return m.span }
 
 // Find returns the index of the landmark with this id.
 func (m *Map) Find(id string) (index int, found bool) {

@@ -2,6 +2,7 @@ package trials
 
 import (
 	"math"
+	"math/rand/v2"
 	"testing"
 
 	"landmark_ekf/internal/sim"
@@ -77,6 +78,66 @@ func TestAPoseOutlastsAViewThatIsBlocked(t *testing.T) {
 		}})
 		if err != nil || wrong > 0 {
 			t.Errorf("with %d things in the way, %d poses were wrong or missing: %v", things, wrong, err)
+		}
+	}
+}
+
+func TestTheCovarianceCoversFixesThatStayElsewhere(t *testing.T) {
+	t.Parallel()
+	m := mishap{plant: func(s *sim.Scenario) {
+		s.Duration, s.Drive.Route, s.Drive.Moves = 25, nil, []sim.Move{{For: 25}}
+		s.Kidnaps = []sim.Kidnap{{At: kidnapAt, To: sim.Pose{X: 10, Y: float64(s.Seed), Yaw: float64(s.Seed)}}}
+	}}
+	within(t, "seconds outside", longestExcursion(t, m, "rtk", 8), 0, 3)
+}
+
+func TestKidnappingsAllOverAWarehouseAreNoticed(t *testing.T) {
+	t.Parallel()
+	const runs = 100
+	for _, c := range []struct {
+		name    string
+		noIDs   bool
+		allowed float64
+	}{{"tags", false, 2}, {"no ids", true, 5}} {
+		m := mishap{unseen: true, plant: func(s *sim.Scenario) {
+			seed, random := s.Seed, rand.New(rand.NewPCG(s.Seed, 0))
+			*s = sim.Named("warehouse")
+			s.Seed, s.Duration, s.Detectors[0].MaxRange, s.Detectors[0].NoIDs, s.Detectors[0].SwappedIDs = seed, 30, 5, c.noIDs, 0
+			if seed%2 == 0 {
+				s.Drive.Parked = windows(sim.Window{From: 6 + 10*random.Float64(), To: s.Duration})
+			}
+			s.Kidnaps = []sim.Kidnap{{At: 20, To: sim.Pose{X: 19 * random.Float64(), Y: 6 * random.Float64(), Yaw: 2 * math.Pi * random.Float64()}}}
+		}}
+		late := 0.0
+		for seed := range uint64(runs) {
+			o, err := m.try("tags", seed)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if o.outside > 3 {
+				late++
+			}
+		}
+		within(t, c.name+": runs that are outside for over 3 s", late, 0, c.allowed)
+	}
+}
+
+func TestAnIDThatIsMisreadForASecondDoesNotLoseThePose(t *testing.T) {
+	t.Parallel()
+	for seconds, want := range map[float64]bool{1: false, 4: true} {
+		s := healthyRobot("tags", 1)
+		standsAmong(&s, sim.Point{X: 2}, sim.Point{X: 12})
+		s.Detectors[0].Rate = 30
+		for id, by := range []float64{10, -10} { // the two change places
+			s.Landmarks.Moved = append(s.Landmarks.Moved, sim.Moved{ID: id, At: kidnapAt, By: sim.Point{X: by}}, sim.Moved{ID: id, At: kidnapAt + seconds, By: sim.Point{X: -by}})
+		}
+		lost, last := false, localization.Waiting
+		_, err := sim.Run(s, sim.Trial{Each: func(step sim.Step) {
+			last = step.Estimate.State
+			lost = lost || last == localization.Lost
+		}})
+		if err != nil || lost != want || last != localization.Tracking {
+			t.Errorf("misread for %g s: lost is %v, and the state at the end %v: %v", seconds, lost, last, err)
 		}
 	}
 }
