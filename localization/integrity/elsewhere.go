@@ -50,7 +50,7 @@ func (h *hypothesis) evidence(sensor int, leader *hypothesis) (sum float64) {
 				ratio = min(ratio, maxMatchEvidence) * matched
 				ratio = min(ratio, ratio*o.novelty)
 			} else if h.supervisor.anywhere != nil {
-				ratio = h.source(sensor, o.landmark, false).news(ratio, o.novelty)
+				ratio = h.source(sensor, o.landmark, false).news(h, ratio, o.novelty)
 			}
 			sum += ratio
 		}

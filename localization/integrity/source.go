@@ -144,12 +144,22 @@ func (s *source) update(h *hypothesis, t *filter.Test, sc *score) bool {
 
 // news returns how much of an observation's log likelihood ratio counts for a pose in doubt. A fit that repeats counts for
 // little, but it shows that the misfits before it were blunders. Else those of a fast sensor would add up to a lost robot.
-func (s *source) news(ratio, novelty float64) float64 {
-	if ratio > 0 {
-		ratio = max(ratio*novelty, min(ratio, s.against))
+// One that is repeated after all counts again.
+func (s *source) news(h *hypothesis, ratio, novelty float64) float64 {
+	if ratio <= 0 {
+		s.against -= ratio
+		return ratio
 	}
-	s.against = max(s.against-ratio, 0)
-	return ratio
+	withdrawn := 0.0
+	for i := range h.sources { // a misread id is not seen again, so it could never withdraw its own
+		if r := &h.sources[i]; r == s || r.sensor == s.sensor && r.averaged == 1 && r.seenAt < s.seenAt {
+			part := min(r.against, ratio-withdrawn)
+			if r.against, withdrawn = r.against-part, withdrawn+part; r != s {
+				r.owed += part
+			}
+		}
+	}
+	return max(ratio*novelty, withdrawn)
 }
 
 // repeated returns the log likelihood ratio of a sighting that is wrong in the same way as the last. That is no new blunder,
