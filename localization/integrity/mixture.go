@@ -103,7 +103,7 @@ func (s *Supervisor) mix(stamp geometry.Time, ahead *filter.Extrapolation, pose 
 		var own geometry.Pose
 		// Over a fraction of a step, filters that use the same sensors differ too little in their motion to read it again.
 		h, motion := s.hypotheses[count], ahead
-		if h.filter.Motion.Aside() != s.Filter().Motion.Aside() || h.filter.Motion.Unaided() {
+		if !h.usesSameSensors(s.leader()) || h.filter.Motion.Unaided() {
 			var other filter.Extrapolation
 			h.filter.Extrapolate(stamp, &other)
 			motion = &other

@@ -130,6 +130,10 @@ func (s *Supervisor) normalize() {
 		case len(kept) == 0 || len(kept) < maxHypotheses && h.weight > minWeight*kept[0].weight:
 			kept, total = append(kept, h), total+h.weight
 			continue
+		case h.weight > minWeight*kept[0].weight && !slices.ContainsFunc(kept, h.usesSameSensors) && kept[0].usesSameSensors(kept[len(kept)-1]):
+			// Surprises make the others anew, but a faulty sensor is proposed only once, and needs time to be borne out.
+			total += h.weight - kept[len(kept)-1].weight
+			kept[len(kept)-1], h = h, kept[len(kept)-1]
 		}
 		s.shared.pool.put(h)
 	}
@@ -140,9 +144,13 @@ func (s *Supervisor) normalize() {
 	slices.SortStableFunc(s.hypotheses, byWeight)
 }
 
+func (h *hypothesis) usesSameSensors(other *hypothesis) bool {
+	return h.filter.Motion.Aside() == other.filter.Motion.Aside()
+}
+
 // sameAs reports whether h can be merged into a hypothesis that is at least as heavy.
 func (h *hypothesis) sameAs(other *hypothesis) bool {
-	if h.severity != other.severity || h.otherClock != other.otherClock || h.filter.Motion.Aside() != other.filter.Motion.Aside() {
+	if h.severity != other.severity || h.otherClock != other.otherClock || !h.usesSameSensors(other) {
 		return false
 	}
 	if len(h.scores) == 1 && len(other.scores) == 1 && h.scores[0].landmark < 0 { // one pose may go with two biases of the fixes

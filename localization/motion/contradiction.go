@@ -60,7 +60,11 @@ func (c *comparison) against(other *comparison) (difference Axes, contradicts, a
 		}
 		difference[axis] = c.moved[axis] - other.moved[axis]
 		moved := max(math.Abs(c.moved[axis]), math.Abs(other.moved[axis]))
-		allowed := contradictionNIS*(c.variance[axis]+other.variance[axis]) + num.Square(contradictionShare*moved+contradictionFloor)
+		variance := c.variance[axis] + other.variance[axis]
+		if axis == Turn && c.slips != other.slips { // the wheels learn their noise from the gyro, so it would excuse a dead one
+			variance = min(c.variance[axis], other.variance[axis])
+		}
+		allowed := contradictionNIS*variance + num.Square(contradictionShare*moved+contradictionFloor)
 		contradicts = contradicts || num.Square(difference[axis]) > allowed
 		agrees = agrees || moved > contradictionFloor && math.Abs(difference[axis]) < contradictionShare*moved
 	}

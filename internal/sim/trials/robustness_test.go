@@ -82,3 +82,33 @@ func TestAScannerAtRestDoesNotSeemFreeOfNoise(t *testing.T) {
 	}})
 	within(t, "bearing_noise", learnt(t, result, "bearing_noise").Value, beam/math.Sqrt(12), 1)
 }
+
+func TestTheMisreadIDsOfAFastCameraDoNotAddUpToALostRobot(t *testing.T) {
+	t.Parallel()
+	m := mishap{plant: func(s *sim.Scenario) {
+		d := &s.Detectors[0]
+		s.Duration, d.Rate, d.MaxRange, d.SwappedIDs = 60, 30, 4, 0.05
+	}}
+	outcomes, err := m.trySeeds("tags")
+	if err != nil {
+		t.Fatal(err)
+	}
+	within(t, "least coverage", figures(outcomes, func(o outcome) float64 { return o.coverage })[0], 0.95, math.Inf(1))
+}
+
+func TestAGyroThatDiesInATurnIsSetAsideUnderFixesOfPosition(t *testing.T) {
+	t.Parallel()
+	for at := 20.0; at < 50; at++ {
+		s := healthyRobot("rtk+imu", 0)
+		s.Duration, s.IMU.DeadGyro = at+15, windows(sim.Window{From: at, To: runEnd})
+		wrong := 0.0
+		_, err := sim.Run(s, sim.Trial{Each: func(step sim.Step) {
+			if miss := step.Miss(); step.Estimate.State.HasPose() && math.Abs(miss.Heading) > 0.3 && miss.NEES > 16.27 {
+				wrong += 1 / s.Odometry.Rate
+			}
+		}})
+		if err != nil || wrong > 3 {
+			t.Errorf("dead from %g s: the heading is confidently wrong for %.1f s: %v", at, wrong, err)
+		}
+	}
+}
