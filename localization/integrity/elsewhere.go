@@ -42,9 +42,11 @@ func (h *hypothesis) evidence(sensor int, leader *hypothesis) (sum float64) {
 				sum += math.Log(unmappedShare)
 			}
 		default:
-			ratio := math.Log(o.density(o.uniform) / o.uniform)
+			var ratio float64
 			if o.landmark >= 0 && o.steady && o.faulty > 0 && !o.fused {
 				ratio = h.source(sensor, o.landmark, false).repeated(o)
+			} else {
+				ratio = math.Log(o.density(o.uniform) / o.uniform)
 			}
 			if o.anonymous {
 				ratio = min(ratio, maxMatchEvidence) * matched
@@ -211,10 +213,10 @@ func (s *Supervisor) addFound(found *relocalization.Result) {
 		weight = max(weight, 1)
 	}
 	for _, h := range s.hypotheses {
-		P := h.filter.Belief.PoseCovariance()
-		if !h.agreesWith(found) || h.weight < minParent {
+		if h.weight < minParent || !h.agreesWith(found) {
 			continue
 		}
+		P := h.filter.Belief.PoseCovariance()
 		blurred := h.state(h.filter.Time()) != Tracking && 4*(found.Covariance[0][0]+found.Covariance[1][1]) < P[0][0]+P[1][1]
 		bent := (!h.verified || s.lost) && (h.patched < 1 || h != s.leader()) // a wrong start may have bent its calibration
 		if agrees = true; h.vague || h.slipping() && h.headingUnknown() || blurred || bent {

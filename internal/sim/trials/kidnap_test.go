@@ -70,7 +70,7 @@ func TestAPoseOutlastsAViewThatIsBlocked(t *testing.T) {
 		wrong := 0
 		_, err := sim.Run(s, sim.Trial{Each: func(step sim.Step) {
 			switch state := step.Estimate.State; {
-			case state.HasPose() && step.Miss().NEES > 16.27, step.Seconds > cleared+1.5 && state != localization.Tracking:
+			case state.HasPose() && step.Miss().NEES > nees999, step.Seconds > cleared+1.5 && state != localization.Tracking:
 				wrong++
 			case things == 1 && step.Seconds > 1 && !state.HasPose():
 				wrong++

@@ -8,6 +8,8 @@ import (
 	"landmark_ekf/localization"
 )
 
+const nees999 = 16.27 // chi-square with three degrees of freedom
+
 // outcome is what one run shows. Its errors are medians.
 type outcome struct {
 	outside, error, heading, nees, coverage float64
@@ -23,9 +25,8 @@ func median(values []float64) float64 {
 
 func (m *mishap) try(rigName string, seed uint64) (outcome, error) {
 	const (
-		nees999   = 16.27 // chi-square with three degrees of freedom
-		informs   = 0.6   // s for which a fix, or a sight of two landmarks, could show a fault
-		recovered = 1     // s inside the ellipsoid that end an excursion
+		informs   = 0.6 // s for which a fix, or a sight of two landmarks, could show a fault
+		recovered = 1   // s inside the ellipsoid that end an excursion
 	)
 	scenario := healthyRobot(rigName, seed)
 	if m.plant != nil {

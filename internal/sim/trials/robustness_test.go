@@ -103,7 +103,7 @@ func TestAGyroThatDiesInATurnIsSetAsideUnderFixesOfPosition(t *testing.T) {
 		s.Duration, s.IMU.DeadGyro = at+15, windows(sim.Window{From: at, To: runEnd})
 		wrong := 0.0
 		_, err := sim.Run(s, sim.Trial{Each: func(step sim.Step) {
-			if miss := step.Miss(); step.Estimate.State.HasPose() && math.Abs(miss.Heading) > 0.3 && miss.NEES > 16.27 {
+			if miss := step.Miss(); step.Estimate.State.HasPose() && math.Abs(miss.Heading) > 0.3 && miss.NEES > nees999 {
 				wrong += 1 / s.Odometry.Rate
 			}
 		}})
