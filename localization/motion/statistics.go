@@ -36,9 +36,9 @@ func (s *sample) measureJitter(w *jitterWindow) {
 	rate := s.moved.Minus(w.movedAt).Times(1 / span)
 	if s.jitterWindows++; s.jitterWindows > 3 && span < slowInterval { // between slow readings, real changes of rate would pass for jitter
 		const medianOfSquare = 0.455 // of a standard normal
-		step := 1 + max(0.1, 4/float64(s.jitterWindows))
+		step, scale := 1+max(0.1, 4/float64(s.jitterWindows)), span/(6*medianOfSquare)
 		for axis := range axes {
-			seen := num.Square(rate[axis]-2*w.earlier[0][axis]+w.earlier[1][axis]) / 6 * min(span, 1) / medianOfSquare
+			seen := num.Square(rate[axis]-2*w.earlier[0][axis]+w.earlier[1][axis]) * scale
 			if seen > s.jitter[axis] {
 				s.jitter[axis] = max(s.jitter[axis]*step, seen/30)
 			} else {
@@ -46,7 +46,7 @@ func (s *sample) measureJitter(w *jitterWindow) {
 			}
 		}
 	}
-	*w = jitterWindow{s.stamp, s.moved, [2]Axes{rate, w.earlier[0]}}
+	w.from, w.movedAt, w.earlier[1], w.earlier[0] = s.stamp, s.moved, w.earlier[0], rate
 }
 
 // heedRaisedVariance adds to a sample's noise what the sensor states beyond the usual. A steady claim may be any constant,

@@ -12,7 +12,7 @@ func Hypot(x, y float64) float64 { return math.Sqrt(x*x + y*y) }
 // Within reports whether every value is a number no larger in size than limit.
 func Within(limit float64, values ...float64) bool {
 	for _, v := range values {
-		if !(v <= limit && v >= -limit) {
+		if !(math.Abs(v) <= limit) {
 			return false
 		}
 	}
