@@ -1,10 +1,11 @@
 // Package association pairs sightings with landmarks, by branch and bound over their joint compatibility
-// (Neira and Tardós, 2001). It uses only the pairs that every good joint answer shares.
+// (Neira and Tardós, 2001). It uses only the pairs that every good joint answer shares, or that differ by a close neighbour.
 package association
 
 import (
 	"math"
 
+	"landmark_ekf/localization/geometry"
 	"landmark_ekf/localization/internal/mat3"
 	"landmark_ekf/localization/reading"
 	"landmark_ekf/localization/sensor"
@@ -21,12 +22,16 @@ const (
 	// clutterMargin is the same against being clutter. It is less, as the filter's gate guards against that too.
 	clutterMargin = 1.0
 	gate          = 14.0 // chi-square, 2 degrees of freedom, 99.9 %
+	// maxSpread is how far apart, in m, rival landmarks may stand for either to serve, as one whose place is less sure.
+	maxSpread = 0.5
 )
 
 // Match is what a sighting was found to be.
 type Match struct {
 	Landmark int // -1 for none
 	Verdict  reading.Verdict
+	// Spread is how far, in m, from that landmark others stand which the sighting may as well be of.
+	Spread float64
 }
 
 // Matcher matches the sightings of one reading: Begin, then Add and Offer for each, then Solve.
@@ -52,6 +57,7 @@ type sighting struct {
 
 type candidate struct {
 	landmark int
+	place    geometry.Pose
 	sensor.Residual
 }
 
@@ -81,8 +87,8 @@ func (m *Matcher) dropEmpty() {
 	}
 }
 
-// Offer gives the last sighting a landmark to consider, with its residual against that landmark.
-func (m *Matcher) Offer(landmark int, r *sensor.Residual) {
+// Offer gives the last sighting a landmark to consider, with its place and the residual against it.
+func (m *Matcher) Offer(landmark int, place geometry.Pose, r *sensor.Residual) {
 	s, alone := &m.sightings[len(m.sightings)-1], m.prior
 	if nis, _ := alone.update(r); s.crowded || !(nis < gate) {
 		return
@@ -91,7 +97,7 @@ func (m *Matcher) Offer(landmark int, r *sensor.Residual) {
 		s.match.Verdict, s.count, s.crowded = reading.Ambiguous, 0, true
 		return
 	}
-	s.candidates[s.count] = candidate{landmark, *r}
+	s.candidates[s.count] = candidate{landmark, place, *r}
 	s.count++
 	peak := -math.Log(2 * math.Pi * math.Sqrt((r.Own[0]+r.Shared[0])*(r.Own[1]+r.Shared[1])))
 	s.ceiling = max(s.ceiling, peak-s.clutter)
@@ -165,15 +171,13 @@ func (m *Matcher) settle(s *sighting) {
 		}
 		return
 	}
-	s.match.Verdict = reading.Ambiguous
-	for i := range s.count + 1 {
-		needed := margin
-		if i == none {
-			needed = clutterMargin
-		}
-		if i != winner && s.score[i] > s.score[winner]-needed || m.branches > maxBranches && s.count > 1 {
-			return
+	spread := 0.0
+	for i := range s.count {
+		if s.score[i] > s.score[winner]-margin || m.branches > maxBranches {
+			spread = max(spread, geometry.Distance(s.candidates[i].place, s.candidates[winner].place))
 		}
 	}
-	*s.match = Match{s.candidates[winner].landmark, reading.Used}
+	if s.match.Verdict = reading.Ambiguous; spread <= maxSpread && s.score[none] <= s.score[winner]-clutterMargin {
+		*s.match = Match{s.candidates[winner].landmark, reading.Used, spread}
+	}
 }

@@ -55,6 +55,6 @@ func (f *Filter) offerCandidates(o *sensor.Observation, t *motion.Timing, match 
 	}
 	for _, o.Landmark = range w.near {
 		residual := f.Measure(o, t).Residual(b, b.Pose())
-		w.matcher.Offer(o.Landmark, &residual)
+		w.matcher.Offer(o.Landmark, f.Landmarks().Place(o.Landmark), &residual)
 	}
 }

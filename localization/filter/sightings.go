@@ -60,7 +60,7 @@ func (f *Filter) correctBySightings(e *Correction, monitor Monitor, report Repor
 		case verdict == reading.Used && e.Withheld && o.Landmark >= 0:
 			verdict = f.withhold(o, timing, monitor)
 		case verdict == reading.Used && trust.Fuse:
-			verdict = f.fuseSighting(o, timing, monitor)
+			verdict = f.fuseSighting(o, match.Spread, timing, monitor)
 		case verdict == reading.Used:
 			verdict = reading.Searching
 		}
@@ -109,14 +109,15 @@ func (f *Filter) observe(e *Correction, i, landmark int) *sensor.Observation {
 	return o
 }
 
-// fuseSighting corrects the belief by a sighting that has a landmark.
-func (f *Filter) fuseSighting(o *sensor.Observation, t *motion.Timing, monitor Monitor) reading.Verdict {
+// fuseSighting corrects the belief by a sighting that has a landmark, or is of another within spread metres of it.
+func (f *Filter) fuseSighting(o *sensor.Observation, spread float64, t *motion.Timing, monitor Monitor) reading.Verdict {
 	s, b, w := f.landmarkSensor(o.Sensor), &f.Belief, f.work
 	claim, repeated := s.Claim(b, o, sensor.ViewpointOf(&f.Motion))
 	if repeated {
 		return reading.Repeated
 	}
 	target := f.target(o.Landmark)
+	target.Sigma = num.Hypot(target.Sigma, spread/2)
 	s.Measure(b, o, target, t, &claim, &w.measurement)
 	f.innovate()
 	verdict := f.judge(o, s.Config().Gate, monitor)

@@ -39,7 +39,9 @@ func (s *Supervisor) explainSurprise(parent *hypothesis, c *filter.Correction) {
 	}
 	unseen := max(c.Stamp.SecondsSince(since), 0.1)
 
-	s.spawnTail(parent, unseen, c.IsFix && !c.Fix.HasPosition).correct(c, nil)
+	if tail := s.spawnTail(parent, unseen, c.IsFix && !c.Fix.HasPosition); tail != nil {
+		tail.correct(c, nil)
+	}
 	if c.IsFix && c.Fix.HasPosition && !parent.filter.Motion.Unaided() { // else nothing tells a step from motion
 		prior := min(stepRate*unseen, tailShare)
 		if !parent.confirmed { // it may have stepped at any time before
@@ -78,10 +80,15 @@ func (s *Supervisor) explainMatches(parent, h *hypothesis) {
 }
 
 // spawnTail adds the hypothesis that the pose was further off than its covariance said, after so many seconds uncorrected.
+// It returns nil if that hypothesis has been made already.
 func (s *Supervisor) spawnTail(parent *hypothesis, unseen float64, headingOnly bool) *hypothesis {
 	tail := tailShare * min(unseen/tailTime, 1)
 	if !parent.confirmed {
 		tail = 2 * tailShare
+	}
+	// Only what has been added since the last tail gets another. Else clutter, which surprises again and again, would lose the pose.
+	if tail *= 1 - parent.tailed/parent.filter.Belief.PositionVariance(); !(tail > 0) {
+		return nil
 	}
 	h := s.spawn(parent, tail)
 	P := h.filter.Belief.PoseCovariance()
@@ -91,7 +98,7 @@ func (s *Supervisor) spawnTail(parent *hypothesis, unseen float64, headingOnly b
 	}
 	P = P.Times(tailVariance - 1)
 	h.filter.AddPoseNoise(&P)
-	h.holdFor, h.patched = tailReadings, h.patched*tail
+	h.holdFor, h.patched, h.tailed = tailReadings, h.patched*tail, 0
 	return h
 }
 

@@ -40,6 +40,7 @@ type explanation struct {
 	weight     float64
 	patched    float64 // the product of the priors of the surprises that it has explained since the pose was set
 	located    bool
+	tailed     float64 // the variance of the position when a tail was last made, if nothing has corrected it since
 	severity   float64 // of the slip that is going on, or 0
 	otherClock otherClock
 	wary       int   // readings that still count as the first after a stretch of dead reckoning
@@ -151,7 +152,7 @@ func (h *hypothesis) correct(c *filter.Correction, report filter.Report) {
 	if h.surprise = max(h.surprise, 0); corrected {
 		h.confirmed, h.correctedAt, h.corrected, h.holdFor = true, c.Stamp, *h.filter.Motion.Reckoning(), max(h.holdFor-1, 0)
 		h.wary, h.seesHeading = max(h.wary-1, 0), showsHeading
-		h.pivot = h.loneLandmark()
+		h.pivot, h.tailed = h.loneLandmark(), 0
 	}
 }
 

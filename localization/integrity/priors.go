@@ -53,7 +53,9 @@ const (
 
 	// A landmark in view is hidden from the next few readings with probability hiddenShare, and all at once with blockedView.
 	hiddenShare, blockedView = 0.05, 0.001
-	// It is sure to have left the view after so many metres, or radians.
+	// A sensor whose views vanish more often than steadyView shows no kidnapping in that way.
+	steadyView = 0.02
+	// A landmark is sure to have left the view after so many metres, or radians.
 	viewDistance, viewAngle = 5, 1.5
 
 	// kidnapRate is how often the robot is put down anywhere, in 1/s.

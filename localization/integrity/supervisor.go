@@ -181,6 +181,9 @@ func (s *Supervisor) Correct(c *filter.Correction, report filter.Report) {
 		report = nil
 		if h.surprised() {
 			s.explainSurprise(before, c)
+			if h.correctedAt < c.Stamp {
+				h.tailed = before.filter.Belief.PositionVariance()
+			}
 		}
 		s.explainMatches(before, h)
 	}

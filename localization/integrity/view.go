@@ -15,8 +15,9 @@ type view struct {
 	landmarks [6]int // more would say no more
 	count     int
 	from      motion.Reckoning
-	missed    int  // readings since, which showed other things only
-	vanished  bool // an earlier view did, and no reading has borne the pose out since
+	missed    int     // readings since, which showed other things only
+	flicker   float64 // the share of this sensor's views that have vanished with the pose in order
+	vanished  bool    // an earlier view did, and no reading has borne the pose out since
 }
 
 // follow takes a reading as a hypothesis scored it. It returns the probability that the view would vanish with no
@@ -25,7 +26,7 @@ func (v *view) follow(h *hypothesis) float64 {
 	if !slices.ContainsFunc(h.scores, func(o score) bool { return o.anonymous }) {
 		return 1
 	}
-	now, stays := view{from: *h.filter.Motion.Reckoning()}, v.count == 0
+	now, stays := view{from: *h.filter.Motion.Reckoning(), flicker: v.flicker}, v.count == 0
 	for i := range h.scores {
 		if o := &h.scores[i]; o.anonymous && o.fused {
 			if stays = stays || slices.Contains(v.landmarks[:v.count], o.landmark); now.count < len(now.landmarks) {
@@ -35,7 +36,12 @@ func (v *view) follow(h *hypothesis) float64 {
 		}
 	}
 	if stays {
-		now.vanished = v.vanished && !h.proven
+		const views = 100 // over which the flicker is averaged
+		if now.vanished = v.vanished && !h.proven; v.vanished && h.proven {
+			now.flicker += (1 - now.flicker) / views
+		} else if h.proven {
+			now.flicker -= now.flicker / views
+		}
 		*v = now
 		return 1
 	}
@@ -46,5 +52,5 @@ func (v *view) follow(h *hypothesis) float64 {
 	each := hiddenShare + (now.from.Travelled-v.from.Travelled)/viewDistance + (now.from.Turned-v.from.Turned)/viewAngle
 	now.vanished = true
 	*v = now
-	return min(blockedView+math.Pow(each, gone), 1)
+	return min(blockedView+v.flicker+math.Pow(each, gone), 1)
 }

@@ -112,3 +112,36 @@ func TestAGyroThatDiesInATurnIsSetAsideUnderFixesOfPosition(t *testing.T) {
 		}
 	}
 }
+
+func TestLandmarksTooCloseToTellApartStillPlaceTheRobot(t *testing.T) {
+	t.Parallel()
+	m := mishap{plant: func(s *sim.Scenario) {
+		d := &s.Detectors[0]
+		d.FieldOfView, d.RangeNoise, d.BearingNoise, d.Misses, d.Clutter = 1.2, 0.15, 0.03, 0.7, 0.3
+		for _, l := range s.Landmarks.List {
+			s.Landmarks.List = append(s.Landmarks.List, sim.Landmark{ID: 100 + l.ID, X: l.X + 0.15, Y: l.Y + 0.1})
+		}
+	}}
+	outcomes, err := m.trySeeds("laser")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, o := range outcomes {
+		within(t, "median error", o.error, 0, 0.1)
+		within(t, "coverage", o.coverage, 0.95, 1.01)
+		within(t, "seconds outside", o.outside, 0, 3)
+	}
+}
+
+func TestOneUnmappedThingInViewDoesNotBlurTheStartAgainAndAgain(t *testing.T) {
+	t.Parallel()
+	s := healthyRobot("laser", 1)
+	s.Duration, s.Drive.Route, s.Detectors[0].MaxRange = 30, nil, 1.2
+	s.Landmarks.List = append(s.Landmarks.List, sim.Landmark{ID: 99, X: s.Start.X + 0.5, Y: s.Start.Y + 1, Unmapped: true})
+	result := run(t, s, sim.Trial{})
+	estimate := result.Estimator.Estimate()
+	if !estimate.State.HasPose() {
+		t.Fatalf("the robot is %v", estimate.State)
+	}
+	within(t, "sigma of x", math.Sqrt(estimate.Covariance[0][0]), 0.1, 0.4)
+}
