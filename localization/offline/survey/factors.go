@@ -57,7 +57,7 @@ type residual struct {
 }
 
 // The kernel for each row of a reading, and that of a factor which has no outliers.
-const readingKernel, gaussian = 2, math.MaxFloat64
+const readingKernel, gaussian = 1.5, math.MaxFloat64
 
 func (r *residual) fixNoise(sigmas ...float64) {
 	for r.rows = 0; r.rows < len(sigmas); r.rows++ {

@@ -116,7 +116,7 @@ func (g *graph) addCalibration() (blocks []int) {
 		held := g.heldStates(d)
 		columns, size := slices.Repeat([]int{none}, d.belief.Size()), 0
 		for _, state := range d.belief.CalibrationStates() {
-			if d.belief.Variance(state) > 0 && !slices.Contains(held, state) {
+			if d.belief.Calibrates() && d.belief.Variance(state) > 0 && !slices.Contains(held, state) {
 				columns[state], g.calibrations = g.pattern.Size()+size, append(g.calibrations, calibration{index, state})
 				size++
 			}

@@ -204,3 +204,10 @@ func TestAMapThatCannotBeTrustedIsAnError(t *testing.T) {
 		})
 	}
 }
+
+func TestCalibrationStaysAsGivenWithSelfCalibrationOff(t *testing.T) {
+	d := record(parse(room+wheels+"detectors: [{field_of_view: 1.2, max_range: 8, range_is: depth}]", 1))
+	within(t, "error, learning", rms(d.pairs(d.survey(t))), 0, 0.03)
+	d.config.SelfCalibration = false
+	within(t, "error, with depths taken for ranges", rms(d.pairs(d.survey(t))), 0.1, 1)
+}
