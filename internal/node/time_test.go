@@ -271,6 +271,17 @@ func TestWaitingForClockIsSaidAndBlocksNothing(t *testing.T) {
 	r.expectStatus("localization", node.Info, "tracking")
 }
 
+func TestAPlayerThatIsSlowToStartIsNoProblem(t *testing.T) {
+	r := newRig(t, withSimTime)
+	r.playing, r.silent["odom"], r.silent["imu"], r.silent["landmarks"] = false, true, true, true
+	r.run(10 * time.Second)
+	if slices.ContainsFunc(r.log, func(n node.Notice) bool { return n.Level > node.Info }) {
+		t.Errorf("logged %v", r.log)
+	}
+	r.run(10 * time.Second)
+	r.expectLoggedOnce("nothing has come on /clock")
+}
+
 func TestAPausedClockStopsTheTimeoutsButNotTheDiagnostics(t *testing.T) {
 	r := newRig(t, withSimTime)
 	r.run(2 * time.Second)

@@ -16,6 +16,8 @@ import (
 const (
 	// startupGrace is how long other nodes may take to start before their silence is a problem.
 	startupGrace = 3 * time.Second
+	// playerGrace is the same for a bag's player or a simulator, which are slow to start.
+	playerGrace = 15 * time.Second
 	// maxNamedSuspects bounds the landmarks that are named one by one.
 	maxNamedSuspects = 20
 )
@@ -60,7 +62,12 @@ func (m *Monitor) findProblems() problems {
 	return list
 }
 
-func (m *Monitor) isPastStartup() bool { return m.node.Clock.Uptime() >= startupGrace }
+func (m *Monitor) isPastStartup() bool {
+	if !m.node.Clock.KnowsROS() && m.master() == nil {
+		return m.node.Clock.Uptime() >= playerGrace
+	}
+	return m.node.Clock.Uptime() >= startupGrace
+}
 
 // master returns the sensor that times the output, or nil before the first stamp.
 func (m *Monitor) master() *intake.Sensor {
