@@ -15,6 +15,8 @@ import (
 const (
 	// huberThreshold is the NIS, for each row, beyond which a reading pulls less than in proportion.
 	huberThreshold = 1.5
+	// longRangeThreshold is that for a range alone which reads long. A radio's signal may take a detour, but never a short cut.
+	longRangeThreshold = 0.5
 	// huberPower is how fast its weight falls there. At 0.5 its pull would stop growing.
 	huberPower = 0.4
 	// blunder is the NIS, for each row, beyond which a reading says nothing of the noise.
@@ -51,7 +53,11 @@ func (f *Filter) update(verdict reading.Verdict, stale bool, byMotion []int) {
 	if verdict != reading.Used {
 		return
 	}
-	if excess := in.NIS / (huberThreshold * float64(H.Rows)); excess > 1 {
+	threshold := huberThreshold * float64(H.Rows)
+	if s := &f.work.observation.Sighting; s.HasRange && !s.HasBearing && in.Y[0] > 0 {
+		threshold = longRangeThreshold
+	}
+	if excess := in.NIS / threshold; excess > 1 {
 		in.Weigh(math.Pow(excess, -huberPower))
 	}
 	var consider []int

@@ -145,3 +145,21 @@ func TestOneUnmappedThingInViewDoesNotBlurTheStartAgainAndAgain(t *testing.T) {
 	}
 	within(t, "sigma of x", math.Sqrt(estimate.Covariance[0][0]), 0.1, 0.4)
 }
+
+func TestARangeThatReadsLongPullsLessThanOneThatReadsShort(t *testing.T) {
+	t.Parallel()
+	pull := func(excess float64) float64 {
+		config := localization.DefaultConfig()
+		config.Map, _ = localization.NewMap([]localization.Landmark{{ID: "1", X: 5}})
+		config.Sensors = []localization.Sensor{{Name: "odom", Model: localization.DefaultOdometry()}, {Name: "radio", Model: localization.DefaultLandmarks()}}
+		config.InitialPose = &localization.Pose{}
+		estimator, err := localization.New(config)
+		if err != nil {
+			t.Fatal(err)
+		}
+		estimator.Add(localization.Measurement{Stamp: 1e9, Reading: &localization.Odometry{HasPose: true}})
+		estimator.Add(localization.Measurement{Sensor: 1, Stamp: 1e9, Reading: &localization.Sightings{List: []localization.Sighting{{ID: "1", HasRange: true, Range: 5 + excess}}}})
+		return math.Abs(estimator.Estimate().Pose.X)
+	}
+	within(t, "the ratio of the pulls", pull(0.5)/pull(-0.5), 0.5, 0.8)
+}
