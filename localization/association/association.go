@@ -22,8 +22,8 @@ const (
 	// clutterMargin is the same against being clutter. It is less, as the filter's gate guards against that too.
 	clutterMargin = 1.0
 	gate          = 14.0 // chi-square, 2 degrees of freedom, 99.9 %
-	// maxSpread is how far apart, in m, rival landmarks may stand for either to serve, as one whose place is less sure.
-	maxSpread = 0.5
+	// MaxSpread is how far apart, in m, rival landmarks may stand for either to serve, as one whose place is less sure.
+	MaxSpread = 0.5
 )
 
 // Match is what a sighting was found to be.
@@ -177,7 +177,7 @@ func (m *Matcher) settle(s *sighting) {
 			spread = max(spread, geometry.Distance(s.candidates[i].place, s.candidates[winner].place))
 		}
 	}
-	if s.match.Verdict = reading.Ambiguous; spread <= maxSpread && s.score[none] <= s.score[winner]-clutterMargin {
+	if s.match.Verdict = reading.Ambiguous; spread <= MaxSpread && s.score[none] <= s.score[winner]-clutterMargin {
 		*s.match = Match{s.candidates[winner].landmark, reading.Used, spread}
 	}
 }

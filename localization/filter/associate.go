@@ -2,9 +2,12 @@ package filter
 
 import (
 	"math"
+	"slices"
 
 	"landmark_ekf/localization/association"
 	"landmark_ekf/localization/belief"
+	"landmark_ekf/localization/geometry"
+	"landmark_ekf/localization/internal/mat3"
 	"landmark_ekf/localization/internal/num"
 	"landmark_ekf/localization/motion"
 	"landmark_ekf/localization/reading"
@@ -27,7 +30,7 @@ func (f *Filter) associate(e *Correction, t *motion.Timing, vague bool) {
 			match.Verdict = reading.Unmatched
 		}
 		if !begun {
-			w.matcher.Begin(f.Belief.PoseCovariance())
+			w.matcher.Begin(mat3.Diagonal(f.rivalVariance, f.rivalVariance, 0).Plus(f.Belief.PoseCovariance()))
 			begun = true
 		}
 		o := f.observe(e, i, match.Landmark)
@@ -35,9 +38,26 @@ func (f *Filter) associate(e *Correction, t *motion.Timing, vague bool) {
 			f.offerCandidates(o, t, match)
 		}
 	}
-	if begun {
-		w.matcher.Solve()
+	if !begun {
+		return
 	}
+	w.matcher.Solve()
+	for i, match := range w.matches {
+		if match.Spread > 0 && !f.groupStandsApart(match.Landmark) {
+			w.matches[i] = association.Match{Landmark: -1, Verdict: reading.Ambiguous}
+		}
+	}
+}
+
+// groupStandsApart reports whether a landmark's close neighbours have no others beyond them. Along a row, one wrong
+// choice after another could carry the pose any distance.
+func (f *Filter) groupStandsApart(landmark int) bool {
+	w, place := f.work, f.Landmarks().Place(landmark)
+	var whole bool
+	w.near, whole = f.Landmarks().Near(place.X, place.Y, 2*association.MaxSpread, w.near[:0], association.MaxCandidates)
+	return whole && !slices.ContainsFunc(w.near, func(other int) bool {
+		return geometry.Distance(f.Landmarks().Place(other), place) > association.MaxSpread
+	})
 }
 
 // offerCandidates gives the matcher the landmark that a sighting names, or else all those near where it points.

@@ -111,7 +111,7 @@ func (f *Filter) Extrapolate(stamp geometry.Time, e *Extrapolation) {
 		m.Between(b, m.Time(), then, motion.ForLead, &d)
 		e.shift = motion.Arc(&d.Moved)
 	}
-	e.variance, e.unseenPosition, e.unseenYaw = d.Variance, f.mapVariance, 0
+	e.variance, e.unseenPosition, e.unseenYaw = d.Variance, f.mapVariance+f.rivalVariance, 0
 	e.unseenDelay = num.Square(min(delayAmbiguity*math.Abs(f.learntDelay), maxOdometryDelay))
 	if f.headingFromBearings {
 		e.unseenYaw = num.Square(slipAmbiguity * (angle - b.Prior(m.Slip()).Value))

@@ -30,8 +30,11 @@ type filterState struct {
 	linearizationPoint geometry.Pose
 	// mapVariance is the error, in m² on each axis, that the landmarks in recent use may share. No sighting can reveal it.
 	mapVariance float64
-	learntDelay float64 // s: the time offset that the last reading's sensor has been found to have
-	hiddenLead  float64 // s: see shareDelay
+	// rivalVariance is the same for having taken landmarks for their close neighbours. Matching allows for it too,
+	// or else a wrong choice would confirm itself.
+	rivalVariance float64
+	learntDelay   float64 // s: the time offset that the last reading's sensor has been found to have
+	hiddenLead    float64 // s: see shareDelay
 	// headingFromBearings is set while a landmark sensor's mount is what defines the base's heading.
 	headingFromBearings bool
 	calibrationHeld     bool // see Hold

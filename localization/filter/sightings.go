@@ -117,6 +117,7 @@ func (f *Filter) fuseSighting(o *sensor.Observation, spread float64, t *motion.T
 		return reading.Repeated
 	}
 	target := f.target(o.Landmark)
+	shared := num.Square(cmp.Or(target.Sigma, w.config.MapSigma))
 	target.Sigma = num.Hypot(target.Sigma, spread/2)
 	s.Measure(b, o, target, t, &claim, &w.measurement)
 	f.innovate()
@@ -124,7 +125,6 @@ func (f *Filter) fuseSighting(o *sensor.Observation, spread float64, t *motion.T
 	w.claim, w.stale = claim, s.Stale(&claim, &o.Sighting, &w.measurement, f.Time())
 	f.update(verdict, w.stale, s.ByMotion())
 	if verdict == reading.Used {
-		shared := num.Square(cmp.Or(target.Sigma, w.config.MapSigma))
 		if o.Sighting.HasRange {
 			shared += sharedBias * w.measurement.Bias[0].Variance
 		}
@@ -132,6 +132,7 @@ func (f *Filter) fuseSighting(o *sensor.Observation, spread float64, t *motion.T
 			shared += num.Square(anchorMisplacement * s.Config().AnchorBias)
 		}
 		f.mapVariance += 0.05 * (shared - f.mapVariance)
+		f.rivalVariance = max(0.95*f.rivalVariance, num.Square(spread/2))
 		f.headingFromBearings = f.headingFromBearings || o.Sighting.HasBearing
 		w.measurement.BoundHeight(b, &w.J)
 		claim.LearnBiases(b, &o.Sighting, &w.measurement)

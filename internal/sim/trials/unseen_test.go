@@ -61,3 +61,18 @@ func TestARobotThatIsCarriedMayGoRoundTheOnlyTagInView(t *testing.T) {
 	}}
 	within(t, "seconds outside", longestExcursion(t, m, "tags", 8), 0, 3)
 }
+
+func TestACloseRowOfLandmarksDoesNotTrapThePoseOnePitchOff(t *testing.T) {
+	t.Parallel()
+	var seed float64
+	m := mishap{
+		plant: func(s *sim.Scenario) {
+			s.Duration, s.Landmarks.List, s.Detectors[0].MaxRange, seed = 30, nil, 3, float64(s.Seed)
+			for i := range 2 * 42 {
+				s.Landmarks.List = append(s.Landmarks.List, sim.Landmark{ID: i, X: 0.45*float64(i/2) - 3, Y: 8 * float64(i%2)})
+			}
+		},
+		mislead: func(c *localization.Config, _ float64) { c.InitialPose.X += 0.4 * math.Sin(seed*seed+1) },
+	}
+	within(t, "seconds outside", longestExcursion(t, m, "laser", 10), 0, 3)
+}
