@@ -19,6 +19,8 @@ const (
 	sharedBias = 0.08
 	// anchorMisplacement is the share of anchor_bias that may really be an error in the anchors' places, which no bias models.
 	anchorMisplacement = 0.35
+	// recentShare is how much each sighting renews the errors that the landmarks in recent use share.
+	recentShare = 0.05
 )
 
 // Correction is a reading that corrects the pose: sightings, or a fix.
@@ -131,8 +133,8 @@ func (f *Filter) fuseSighting(o *sensor.Observation, spread float64, t *motion.T
 		if !o.Sighting.HasBearing {
 			shared += num.Square(anchorMisplacement * s.Config().AnchorBias)
 		}
-		f.mapVariance += 0.05 * (shared - f.mapVariance)
-		f.rivalVariance = max(0.95*f.rivalVariance, num.Square(spread/2))
+		f.mapVariance += recentShare * (shared - f.mapVariance)
+		f.rivalVariance = max((1-recentShare)*f.rivalVariance, num.Square(spread/2))
 		f.headingFromBearings = f.headingFromBearings || o.Sighting.HasBearing
 		w.measurement.BoundHeight(b, &w.J)
 		claim.LearnBiases(b, &o.Sighting, &w.measurement)

@@ -15,7 +15,7 @@ import (
 const (
 	// huberThreshold is the NIS, for each row, beyond which a reading pulls less than in proportion.
 	huberThreshold = 1.5
-	// longRangeThreshold is that for a range alone which reads long. A radio's signal may take a detour, but never a short cut.
+	// longRangeThreshold is that for a measurement which errs long, when it reads long.
 	longRangeThreshold = 0.5
 	// huberPower is how fast its weight falls there. At 0.5 its pull would stop growing.
 	huberPower = 0.4
@@ -54,7 +54,7 @@ func (f *Filter) update(verdict reading.Verdict, stale bool, byMotion []int) {
 		return
 	}
 	threshold := huberThreshold * float64(H.Rows)
-	if s := &f.work.observation.Sighting; s.HasRange && !s.HasBearing && in.Y[0] > 0 {
+	if f.work.measurement.ErrsLong && in.Y[0] > 0 {
 		threshold = longRangeThreshold
 	}
 	if excess := in.NIS / threshold; excess > 1 {

@@ -40,7 +40,7 @@ type explanation struct {
 	weight     float64
 	patched    float64 // the product of the priors of the surprises that it has explained since the pose was set
 	located    bool
-	tailed     float64 // the variance of the position when a tail was last made, if nothing has corrected it since
+	tailed     float64 // the variance of the position at the last surprise, if nothing has corrected it since
 	severity   float64 // of the slip that is going on, or 0
 	otherClock otherClock
 	wary       int   // readings that still count as the first after a stretch of dead reckoning

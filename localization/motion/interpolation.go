@@ -49,14 +49,15 @@ func (p *preintegrator) before(stamp geometry.Time, hint *cursor) int {
 // locate returns the samples on either side of stamp, and how far from one to the other it lies. Past the last sample
 // there is no other, and the share is the time in s for which that one's rate is held.
 func (p *preintegrator) locate(stamp geometry.Time, hint *cursor) (from, to *sample, share float64) {
-	if stamp >= p.newest {
-		return p.samples.Last(), nil, float64(min(stamp.Sub(p.newest), p.timeout)) * 1e-9
-	}
 	i := p.before(stamp, hint)
-	if i < 0 {
-		return p.samples.At(0), p.samples.At(0), 0
+	from = p.samples.At(max(i, 0))
+	switch {
+	case i < 0:
+		return from, from, 0
+	case i == p.samples.Len()-1:
+		return from, nil, float64(min(stamp.Sub(from.stamp), p.timeout)) * 1e-9
 	}
-	from, to = p.samples.At(i), p.samples.At(i+1)
+	to = p.samples.At(i + 1)
 	return from, to, float64(stamp-from.stamp) / float64(to.stamp-from.stamp)
 }
 

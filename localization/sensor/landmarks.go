@@ -101,6 +101,7 @@ func (s *LandmarkSensor) Measure(b *belief.Belief, o *Observation, target Target
 	model.sighting.Height = s.steadyHeight(sighting.Height)
 	model.near = sighting.IsPoint() && model.h == 0 && sighting.Range < nearRange
 	m.begin(model, sighting.Rows(), t)
+	m.ErrsLong = !sighting.HasBearing
 
 	// Noise is sized by the predicted range where the pose is known: the measured one would favour sightings that fall short.
 	distance := sighting.Range

@@ -41,7 +41,9 @@ type Measurement struct {
 	Unmodelled  mat3.Vector
 	// Repeats marks a row that shows nothing of the noise: a scanner at rest gives the same beam again and again.
 	Repeats [3]bool
-	Timing  motion.Timing
+	// ErrsLong marks a range alone. A radio's signal may take a detour, but never a short cut.
+	ErrsLong bool
+	Timing   motion.Timing
 	// Offset is how far the pose states are from the point at which Evaluate linearizes.
 	Offset mat3.Vector
 
@@ -52,7 +54,7 @@ type Measurement struct {
 }
 
 func (m *Measurement) begin(by model, rows int, t *motion.Timing) {
-	m.model, m.Timing, m.Unmodelled, m.Repeats = by, *t, mat3.Vector{}, [3]bool{}
+	m.model, m.Timing, m.Unmodelled, m.Repeats, m.ErrsLong = by, *t, mat3.Vector{}, [3]bool{}, false
 	m.H.Clear(rows)
 }
 
