@@ -319,6 +319,9 @@ ekf_node:
         # How thickly false sightings without an id are strewn. (1/m²; 0.000001 to 100; live)
         clutter_density: 0.02
 
+        # How far the robot may drive past landmarks that it does not see, after several have vanished at once. By then it is lost, since it may have been carried off. (m; 0.1 to 1000000; live)
+        blind_distance: 6.0
+
         # Random error of a range. (m; 0.000001 to 100; live)
         range_noise: 0.25
 

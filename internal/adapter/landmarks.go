@@ -42,6 +42,8 @@ type landmarks struct {
 	detections []detection
 	groups     []group
 	reading    localization.Sightings
+	sighted    bool   // a reading has held a sighting
+	sightedIn  string // the frame of the last such
 }
 
 // group is a run of detections with one stamp and one frame. It becomes one reading.
@@ -84,6 +86,10 @@ func (l *landmarks) convert(emit Emit) (err error) {
 	if l.detections, err = l.variables.collect(l.detections[:0]); err != nil {
 		return err
 	}
+	if len(l.detections) == 0 {
+		l.emitEmpty(emit)
+		return nil
+	}
 	if l.variables.byIndex {
 		if err := l.numberSlots(); err != nil {
 			return err
@@ -109,7 +115,7 @@ func (l *landmarks) convert(emit Emit) (err error) {
 			fault = err
 		}
 		if len(l.reading.List) > 0 {
-			emitted = true
+			emitted, l.sighted, l.sightedIn = true, true, g.detections[0].frame
 			emit(g.stamp, &l.reading)
 		}
 	}
@@ -120,6 +126,15 @@ func (l *landmarks) convert(emit Emit) (err error) {
 		l.sayf("a message has a sighting that cannot be used (%v): such sightings are left out", fault)
 	}
 	return nil
+}
+
+// emitEmpty passes on a message without detections, if it is from where the last sightings were. It takes their mount.
+func (l *landmarks) emitEmpty(emit Emit) {
+	frame := l.variables.message.frame
+	if l.sighted && !l.onTF && l.Stamp() != 0 && (frame == "" || l.frameOr(frame) == l.sightedIn) {
+		l.reading.List = l.reading.List[:0]
+		emit(l.Stamp(), &l.reading)
+	}
 }
 
 // numberSlots gives each detection the id of its place in the list, and drops the slots that are empty.

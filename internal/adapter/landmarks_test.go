@@ -117,7 +117,8 @@ func TestRangeAndBearing(t *testing.T) {
 	r.expect(sighted.with(values{"sensed_data[0].id": -1, "sensor_std_range": 0.1, "sensor_std_yaw": 0.2}), list(noisy))
 	r.expect(sighted.with(values{"sensed_data[0].range": 0}), list(localization.Sighting{ID: "7", HasBearing: true, Bearing: 0.5}))
 	r.expect(sighted.with(values{"sensor_std_yaw": 1e3}), list(localization.Sighting{ID: "7", HasRange: true, Range: 2}))
-	r.expect(header("laser"))
+	r.expect(header("laser"), list()) // it looked, and saw nothing
+	r.expect(header("another_laser"))
 	r.refuse(sighted.with(values{"sensed_data[0].range": math.NaN()}), adapter.ErrNotFinite)
 	r.refuse(sighted.with(values{"sensed_data[0].range": -1}), adapter.ErrNoRange)
 	r.refuse(sighted.with(values{fmt.Sprintf("sensed_data[%d].id", adapter.MaxSightings): 1}), adapter.ErrTooLarge)

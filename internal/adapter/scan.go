@@ -74,7 +74,7 @@ func (l *landmarks) convertScan(emit Emit) error {
 	}
 	g.detections = l.detections
 	err := l.setReading(&g)
-	if len(l.reading.List) == 0 {
+	if l.sighted = l.sighted || len(l.reading.List) > 0; len(l.reading.List) == 0 && (err != nil || !l.sighted) {
 		return err
 	}
 	emit(g.stamp, &l.reading)

@@ -52,7 +52,8 @@ func (c *camera) measure(r random, t float64, robot moment) localization.Reading
 		pose := cameraFromMap.Compose(p.tag(t))
 		distance := pose.Translation.Norm()
 		sight, normal := pose.Translation.Scale(1/distance), pose.Rotation.Apply(tf.Vector{Z: 1})
-		if distance < c.MinRange || distance > c.MaxRange || sight.X < math.Cos(c.FieldOfView/2) || -normal.Dot(sight) < leastFacing || r.chance(c.Misses) {
+		if distance < c.MinRange || distance > c.MaxRange || sight.X < math.Cos(c.FieldOfView/2) || -normal.Dot(sight) < leastFacing ||
+			c.hidden(t, c.trulyAt(robot.place).at, p.position(t)) || r.chance(c.Misses) {
 			continue
 		}
 		if axis := sight.Cross(normal); r.chance(c.Camera.Mirrors) && distance > mirrorsBeyond {

@@ -3,6 +3,7 @@ package sim
 import (
 	"math"
 	"math/cmplx"
+	"slices"
 
 	"landmark_ekf/localization"
 )
@@ -66,6 +67,8 @@ type Detector struct {
 	Clutter    float64  `yaml:"clutter" range:"0,1000"`  // false sightings without id in each scan, on average
 	Repeats    float64  `yaml:"repeats" range:"0,1"`     // share of scans that copy the one before
 	Detours    []Detour `yaml:"detours"`
+	Covered    []Window `yaml:"covered"` // it goes on reporting, and sees no landmark
+	Screens    []Screen `yaml:"screens"`
 
 	Camera      *Camera `yaml:"camera,omitempty"`
 	NoTransform bool    `yaml:"no_transform"` // its mount is stated nowhere
@@ -81,6 +84,24 @@ type Detour struct {
 	Window `yaml:",inline"`
 	ID     int     `yaml:"id"`
 	Excess float64 `yaml:"excess" range:"0,1e5"` // m
+}
+
+// Screen is a wall or a rack between two points, which hides the landmarks behind it. The robot can drive through it.
+type Screen struct {
+	From Point `yaml:"from"`
+	To   Point `yaml:"to"`
+}
+
+// hidden reports whether a cover or a screen keeps the sensor from seeing a landmark.
+func (d *Detector) hidden(t float64, sensor, landmark complex128) bool {
+	apart := func(p, q, from, to complex128) bool { // p and q lie on either side of the line through the other two
+		across := cmplx.Conj(to - from)
+		return imag((p-from)*across)*imag((q-from)*across) < 0
+	}
+	return slices.ContainsFunc(d.Covered, func(w Window) bool { return w.holds(t) }) || slices.ContainsFunc(d.Screens, func(s Screen) bool {
+		from, to := s.From.complex(), s.To.complex()
+		return apart(sensor, landmark, from, to) && apart(from, to, sensor, landmark)
+	})
 }
 
 // DefaultDetector returns a calibrated sensor that sees all round.
@@ -123,8 +144,9 @@ func (s *scanner) measure(r random, t float64, robot moment) localization.Readin
 	s.gather(sensor.at)
 	s.reading.List = s.reading.List[:0]
 	for _, i := range s.near {
-		distance, bearing := cmplx.Polar(sensor.sees(s.posts[i].position(t)))
-		if distance < s.MinRange || distance > s.MaxRange || math.Abs(bearing) > s.FieldOfView/2 || r.chance(s.Misses) {
+		at := s.posts[i].position(t)
+		distance, bearing := cmplx.Polar(sensor.sees(at))
+		if distance < s.MinRange || distance > s.MaxRange || math.Abs(bearing) > s.FieldOfView/2 || s.hidden(t, sensor.at, at) || r.chance(s.Misses) {
 			continue
 		}
 		if s.PositionNoise > 0 {

@@ -173,6 +173,19 @@ detectors: [{measures: range, range_is: slant, range_noise: 0, `
 	}
 }
 
+func TestScreensAndCoversHideLandmarks(t *testing.T) {
+	r := record(t, `
+duration: 10
+landmarks: {list: [{id: 1, x: 4}, {id: 2, x: 1}, {id: 3, x: 4, y: 3}]}
+detectors: [{covered: [{from: 4, to: 6}], screens: [{from: {x: 2, y: -1}, to: {x: 2, y: 1}}]}]`)
+	if seen := r.sightings(1); len(seen) != 2 || seen[0].ID != "2" || seen[1].ID != "3" {
+		t.Errorf("past the screen it sees %+v", seen)
+	}
+	if seen := r.sightings(5); len(seen) != 0 {
+		t.Errorf("under a cover it sees %+v", seen)
+	}
+}
+
 func TestLandmarksAreMovedMisprintedAndSeenAskew(t *testing.T) {
 	r := record(t, `
 duration: 10

@@ -78,7 +78,7 @@ func (s *scanner) cast(t float64, from, direction complex128) (distance float64,
 	}
 	for _, i := range s.near {
 		centre := (s.posts[i].position(t) - from) * cmplx.Conj(direction) // along the beam, and to its left
-		if real(centre) < 0 || math.Abs(imag(centre)) > l.Radius {
+		if real(centre) < 0 || math.Abs(imag(centre)) > l.Radius || s.hidden(t, from, s.posts[i].position(t)) {
 			continue
 		}
 		hit := real(centre) - math.Sqrt(l.Radius*l.Radius-imag(centre)*imag(centre))

@@ -83,7 +83,8 @@ func (e *Engine) addFix(m *reading.Measurement, model sensor.FixModel, quiet boo
 func (e *Engine) addSightings(m *reading.Measurement, r *sensor.Sightings) {
 	var opened *event
 	verdict := reading.Used
-	if e.anyUsable(r.List) { // a reading that holds nothing of use must not cost a rewind
+	// A reading that holds nothing of use must not cost a rewind. An empty one shows what the sensor misses.
+	if len(r.List) == 0 && e.config.Map != nil && !m.Withheld || e.anyUsable(r.List) {
 		opened, verdict = e.enqueue(m.Stamp, correction)
 	}
 	if opened == nil {

@@ -212,5 +212,10 @@ func (f *Filter) landmarkSensor(index int) *sensor.LandmarkSensor {
 	return &f.landmarkSensors[f.work.position[index]]
 }
 
+// LandmarkConfig returns the settings of the landmark sensor with this index.
+func (f *Filter) LandmarkConfig(index int) *sensor.LandmarkConfig {
+	return f.landmarkSensor(index).Config()
+}
+
 // FixSensor returns the model of the source of fixes with this index.
 func (f *Filter) FixSensor(index int) *sensor.FixSensor { return &f.fixSensors[f.work.position[index]] }

@@ -85,7 +85,10 @@ func (s *Supervisor) weighAnywhere(c *filter.Correction) {
 		likelihood += h.weight * math.Exp(min(h.evidence(c.Sensor, s.leader()), 100))
 		total += h.weight
 	}
-	justNow := kidnapRate * max(s.leader().interval, 0.5) / s.sensors[c.Sensor].view.follow(s.leader())
+	justNow := kidnapRate * max(s.leader().interval, kidnapTime)
+	if !c.IsFix {
+		justNow *= s.sensors[c.Sensor].view.follow(s.leader(), c, s.leader().scores)
+	}
 	s.anywhereOdds = min(max(s.anywhereOdds, justNow)*total/likelihood, maxOdds)
 }
 

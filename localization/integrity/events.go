@@ -64,7 +64,7 @@ func (s *Supervisor) conclude() {
 	wasLost := s.lost
 	if s.lost = len(s.hypotheses) == 0 || wasLost && s.leader().patchedUp() || s.odds() > lostOdds || s.aliased || s.split() || s.hypotheses[0].tooVague(); s.lost {
 		if !wasLost {
-			s.announce(reading.Event{Kind: reading.PoseLost, Since: s.doubtSince, Sensor: -1})
+			s.announce(reading.Event{Kind: reading.PoseLost, Since: s.doubtSince, Sensor: s.blindSensor()})
 		}
 		return
 	}

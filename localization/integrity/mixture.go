@@ -75,7 +75,7 @@ func (s *Supervisor) coverAnywhere(covariance *geometry.Covariance) {
 			reach = max(reach, geometry.Distance(pose, h.filter.Landmarks().Place(r.landmark))+geometry.Distance(pose, r.at))
 		}
 	}
-	if s.anywhereOdds > vanishedOdds && slices.ContainsFunc(s.sensors, func(r sensorRecord) bool { return r.view.vanished && r.view.flicker < steadyView }) {
+	if s.anywhereOdds > vanishedOdds && slices.ContainsFunc(s.sensors, func(r sensorRecord) bool { return r.view.gap.open && r.view.flicker < steadyView }) {
 		reach = max(reach, h.filter.Landmarks().Span())
 	}
 	if reach > 0 {

@@ -57,9 +57,16 @@ const (
 	steadyView = 0.02
 	// A landmark is sure to have left the view after so many metres, or radians.
 	viewDistance, viewAngle = 5, 1.5
+	// lastingBlock is the share of blocked views that outlast blind_distance, as with a covered lens. Where views have been
+	// blocked before, that distance is at least gapMargin times the longest.
+	lastingBlock, gapMargin = 0.0005, 4
+	// unwatchedStep is the most that one reading counts towards it, in m. A sensor that was silent has missed nothing.
+	unwatchedStep = 0.5
+	// emptyShare is the share of all places from which nothing is in view.
+	emptyShare = 0.1
 
-	// kidnapRate is how often the robot is put down anywhere, in 1/s.
-	kidnapRate = 1e-4
+	// kidnapRate is how often the robot is put down anywhere, in 1/s. Any reading may be the first after so many seconds of that.
+	kidnapRate, kidnapTime = 1e-4, 0.5
 	// aliasDensity is how thickly a map without ids may hold poses that look the same, in 1/(m²·rad), and aliasDistance how near, in m.
 	aliasDensity, aliasDistance = 0.04, 2
 	// wrongStart is the odds that a given pose says nothing of where the robot is.

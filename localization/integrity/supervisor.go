@@ -57,6 +57,7 @@ type shared struct {
 	budget   int // see AllowSearch
 	pool     pool
 	before   hypothesis // a hypothesis as it was before the current reading
+	near     []int
 }
 
 // New takes over a filter that has no pose yet. Announce hears each event, again if a rewind repeats it.
@@ -174,6 +175,10 @@ func (s *Supervisor) Correct(c *filter.Correction, report filter.Report) {
 		s.Filter().Correct(c, s.leader(), report)
 		return
 	}
+	if !c.IsFix && len(c.Sightings.List) == 0 {
+		s.weighEmpty(c)
+		return
+	}
 	before := &s.shared.before
 	for _, h := range s.hypotheses { // not those that the loop adds
 		before.copyFrom(h)
@@ -229,7 +234,7 @@ func (s *Supervisor) Relocalize() {
 	s.dropHypotheses()
 	s.window.Clear()
 	for i := range s.sensors {
-		s.sensors[i].view = view{}
+		s.sensors[i].view.forget()
 	}
 	s.lost, s.aliased, s.why, s.nextSearch = true, false, relocalization.NothingSeen, 0
 }
@@ -245,7 +250,8 @@ func (s *Supervisor) MapChanged() {
 	}
 	s.anywhere.sources = s.anywhere.sources[:0]
 	for i := range s.sensors {
-		s.sensors[i].ignoresYaws, s.sensors[i].view = false, view{}
+		s.sensors[i].ignoresYaws = false
+		s.sensors[i].view.forget()
 	}
 	if s.lost {
 		s.dropHypotheses()

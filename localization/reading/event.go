@@ -10,7 +10,7 @@ const (
 	Slipped        EventKind = iota // the robot did not move as its motion sensors said
 	Moved                           // it was pushed or carried while they said that it stood
 	FoundElsewhere                  // the pose was wrong, and the right one has been found
-	PoseLost                        // nothing explains the readings, or several poses far apart do
+	PoseLost                        // nothing explains the readings, or several poses far apart do, or a sensor misses every landmark
 	SetAside                        // the other sensors contradict this one, and it is no longer used
 	TakenBack                       // it agrees with them again
 	YawsIgnored                     // the tags that this sensor sees contradict the yaws in the map, which are no longer used

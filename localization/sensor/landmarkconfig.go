@@ -9,6 +9,7 @@ import (
 type LandmarkConfig struct {
 	Gate           float64 `param:"gate" range:"0.5,1" live:"true" help:"Share of good sightings that the outlier gate lets through."`
 	ClutterDensity float64 `param:"clutter_density" unit:"1/m²" range:"0.000001,100" live:"true" help:"How thickly false sightings without an id are strewn."`
+	BlindDistance  float64 `param:"blind_distance" unit:"m" range:"0.1,1000000" live:"true" help:"How far the robot may drive past landmarks that it does not see, after several have vanished at once. By then it is lost, since it may have been carried off."`
 
 	RangeNoise         float64 `param:"range_noise" unit:"m" range:"0.000001,100" live:"true" help:"Random error of a range."`
 	RangeNoiseShare    float64 `param:"range_noise_share" range:"0.000001,1" live:"true" help:"Random error of a range, as a share of it."`
@@ -47,7 +48,7 @@ type LandmarkConfig struct {
 // DefaultLandmarks returns the settings that suit any landmark sensor.
 func DefaultLandmarks() *LandmarkConfig {
 	return &LandmarkConfig{
-		Gate: 0.9999, ClutterDensity: 0.02,
+		Gate: 0.9999, ClutterDensity: 0.02, BlindDistance: 6,
 		RangeNoise: 0.25, RangeNoiseShare: 0.015, BearingNoise: 0.02, BearingNoiseAcross: 0.01, StatedNoiseScale: 1,
 		RangeWander: 0.015, RangeWanderShare: 0.007, BearingWander: 0.007, BearingWanderAcross: 0.008,
 		TagYawNoise: 0.03, TagYawNoiseGrowth: 0.02, TagYawWander: 0.015, TagYawWanderGrowth: 0.005,

@@ -53,7 +53,7 @@ const (
 	Flat                       // on the floor or the ceiling: its yaw is that of its x axis
 )
 
-// Sightings are the landmarks seen at one instant from one mount.
+// Sightings are the landmarks seen at one instant from one mount. An empty list says that the sensor looked and saw none.
 type Sightings struct {
 	Mount Mount
 	Range RangeKind

@@ -20,6 +20,8 @@ func TestEachEventIsWordedWithItsTimeAndSize(t *testing.T) {
 		switch kind {
 		case localization.SetAside:
 			want = append(want, "sensor gyro")
+		case localization.PoseLost:
+			event.Sensor = notice.NoSensor
 		case localization.TakenBack:
 			want = []string{"sensor gyro was taken back at t = 14.0 s"}
 		}
@@ -29,6 +31,14 @@ func TestEachEventIsWordedWithItsTimeAndSize(t *testing.T) {
 				t.Errorf("%q lacks %q", text, words)
 			}
 		}
+	}
+}
+
+func TestALossNamesTheSensorThatSawNothing(t *testing.T) {
+	event := localization.Event{Kind: localization.PoseLost, Since: 112 * second, Stamp: 117 * second, Sensor: 1}
+	const want = "sensor camera saw none of the landmarks in view for 5.0 s from t = 12.0 s"
+	if text := events.Describe(event, []string{"odom", "camera"}, 100*second); !strings.Contains(text, want) {
+		t.Errorf("%q lacks %q", text, want)
 	}
 }
 

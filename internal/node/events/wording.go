@@ -36,6 +36,10 @@ func Describe(e localization.Event, sensors []string, origin localization.Time) 
 	case localization.YawsIgnored:
 		return fmt.Sprintf("the map's yaw column is not used from %s on: the tags that sensor %s sees face other ways", instant(e.Stamp, origin), sensors[e.Sensor])
 	}
+	if e.Sensor >= 0 {
+		return fmt.Sprintf("the pose was lost: sensor %s saw none of the landmarks in view %s, so it is covered or the robot was carried off; "+
+			"if walls hid them, raise its blind_distance", sensors[e.Sensor], when)
+	}
 	if e.Distance > 0 {
 		return fmt.Sprintf("the pose was lost: no one pose explained the readings %s, and it may be off by %s", when, size)
 	}
