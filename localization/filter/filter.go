@@ -182,7 +182,7 @@ func (f *Filter) TimeOffset(c *Correction) int {
 	if c.IsFix {
 		return f.FixSensor(c.Sensor).TimeOffset()
 	}
-	return f.landmarkSensor(c.Sensor).TimeOffset()
+	return f.LandmarkSensor(c.Sensor).TimeOffset()
 }
 
 // ForgetLandmarks drops all that the filter knows of particular landmarks, as when the map has changed.
@@ -190,6 +190,16 @@ func (f *Filter) ForgetLandmarks() {
 	for i := range f.landmarkSensors {
 		f.landmarkSensors[i].ForgetLandmarks()
 	}
+}
+
+// DisplacesLike reports whether two filters let the same landmarks stand away from their places.
+func (f *Filter) DisplacesLike(other *Filter) bool {
+	for i := range f.landmarkSensors {
+		if !f.landmarkSensors[i].DisplacesLike(&other.landmarkSensors[i]) {
+			return false
+		}
+	}
+	return true
 }
 
 // ResetPose puts the pose states at a pose that owes nothing to the rest of the belief.
@@ -208,13 +218,9 @@ func (f *Filter) ResetBase(base geometry.Pose, covariance *mat3.Matrix) {
 	f.Belief.Transform(belief.Yaw, J)
 }
 
-func (f *Filter) landmarkSensor(index int) *sensor.LandmarkSensor {
+// LandmarkSensor returns the model of the landmark sensor with this index.
+func (f *Filter) LandmarkSensor(index int) *sensor.LandmarkSensor {
 	return &f.landmarkSensors[f.work.position[index]]
-}
-
-// LandmarkConfig returns the settings of the landmark sensor with this index.
-func (f *Filter) LandmarkConfig(index int) *sensor.LandmarkConfig {
-	return f.landmarkSensor(index).Config()
 }
 
 // FixSensor returns the model of the source of fixes with this index.

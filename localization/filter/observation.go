@@ -12,18 +12,18 @@ func (f *Filter) Measure(o *sensor.Observation, t *motion.Timing) *sensor.Measur
 	m := &f.work.measurement
 	switch {
 	case o.IsTagYaw():
-		f.landmarkSensor(o.Sensor).MeasureYaw(&f.Belief, o, t, &sensor.Claim{}, m)
+		f.LandmarkSensor(o.Sensor).MeasureYaw(&f.Belief, o, t, &sensor.Claim{}, m)
 	case o.IsFix():
 		f.FixSensor(o.Sensor).Measure(&f.Belief, o, t, m)
 	default:
-		f.landmarkSensor(o.Sensor).Measure(&f.Belief, o, f.target(o.Landmark), t, &sensor.Claim{}, m)
+		f.LandmarkSensor(o.Sensor).Measure(&f.Belief, o, f.target(o.Landmark), t, &sensor.Claim{}, m)
 	}
 	return m
 }
 
 // Point returns where a sighting with range and bearing puts its landmark, as seen from the pose states at its instant.
 func (f *Filter) Point(o *sensor.Observation) geometry.Pose {
-	return f.landmarkSensor(o.Sensor).Point(&f.Belief, o, f.Motion.Slip())
+	return f.LandmarkSensor(o.Sensor).Point(&f.Belief, o, f.Motion.Slip())
 }
 
 // PointInMap is Point in the map frame.
@@ -33,12 +33,12 @@ func (f *Filter) PointInMap(o *sensor.Observation, t *motion.Timing) geometry.Po
 
 // Tolerance is how far, in m, noise and calibration may put that point from its landmark.
 func (f *Filter) Tolerance(o *sensor.Observation) float64 {
-	return f.landmarkSensor(o.Sensor).Tolerance(&f.Belief, &o.Sighting)
+	return f.LandmarkSensor(o.Sensor).Tolerance(&f.Belief, &o.Sighting)
 }
 
 // ClutterDensity is that of false sightings like this one, in 1/(m·rad).
 func (f *Filter) ClutterDensity(o *sensor.Observation) float64 {
-	return f.landmarkSensor(o.Sensor).Config().ClutterDensity * o.Sighting.Range
+	return f.LandmarkSensor(o.Sensor).Config().ClutterDensity * o.Sighting.Range
 }
 
 // judge puts the current innovation to the monitor.

@@ -45,7 +45,7 @@ func (f *Filter) Correct(e *Correction, monitor Monitor, report Report) {
 }
 
 func (f *Filter) correctBySightings(e *Correction, monitor Monitor, report Report) {
-	s, b := f.landmarkSensor(e.Sensor), &f.Belief
+	s, b := f.LandmarkSensor(e.Sensor), &f.Belief
 	linear := f.screen(e)
 	timing, before := f.timing(s.TimeOffset()), b.Pose()
 	trust := monitor.Begin(f, linear)
@@ -95,7 +95,7 @@ func (f *Filter) screen(e *Correction) (linear bool) {
 		sighting := &e.Sightings.List[i]
 		index, verdict := Screen(f.Landmarks(), sighting)
 		if w.matches = append(w.matches, association.Match{Landmark: index, Verdict: verdict}); verdict == reading.Used {
-			f.landmarkSensor(e.Sensor).Declare(b, sighting, &e.Sightings.Mount)
+			f.LandmarkSensor(e.Sensor).Declare(b, sighting, &e.Sightings.Mount)
 			bearings, farthest = bearings || sighting.HasBearing, max(farthest, sighting.Range)
 		}
 	}
@@ -113,7 +113,7 @@ func (f *Filter) observe(e *Correction, i, landmark int) *sensor.Observation {
 
 // fuseSighting corrects the belief by a sighting that has a landmark, or is of another within spread metres of it.
 func (f *Filter) fuseSighting(o *sensor.Observation, spread float64, t *motion.Timing, monitor Monitor) reading.Verdict {
-	s, b, w := f.landmarkSensor(o.Sensor), &f.Belief, f.work
+	s, b, w := f.LandmarkSensor(o.Sensor), &f.Belief, f.work
 	claim, repeated := s.Claim(b, o, sensor.ViewpointOf(&f.Motion))
 	if repeated {
 		return reading.Repeated

@@ -22,7 +22,7 @@ func (f *Filter) correctByTagYaw(point *sensor.Observation, t *motion.Timing, ve
 	if !both {
 		return false
 	}
-	s, b, w := f.landmarkSensor(point.Sensor), &f.Belief, f.work
+	s, b, w := f.LandmarkSensor(point.Sensor), &f.Belief, f.work
 	o, report := &w.observation, w.update
 	*o = sensor.YawOf(point, yaw)
 	s.DeclareYaw(b)

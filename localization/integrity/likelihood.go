@@ -29,6 +29,7 @@ type score struct {
 	novelty      float64 // 1 if it tells places apart as a first observation does, less if it repeats one
 	surprise     float64
 	fused        bool
+	trending     bool // see followTrend
 	heading      bool
 	showsHeading bool // it is a bearing, or a whole pose
 	anonymous    bool

@@ -48,6 +48,8 @@ type source struct {
 	at          geometry.Pose // where a landmark seems to be, in the map
 	averaged    float64       // observations in those two
 
+	trend float64 // see followTrend
+
 	against float64 // the evidence that it has given against a pose in doubt, and not withdrawn
 	owed    float64 // more of that, which is yet to be counted
 
@@ -90,6 +92,7 @@ func (s *source) update(h *hypothesis, t *filter.Test, sc *score) bool {
 	if sc.anonymous {
 		return false
 	}
+	sc.trending = s.followTrend(t)
 	if s.suspect() && elapsed > absence { // it may have been put back, or its id may be on two landmarks
 		s.faulty = 0.5
 	}
@@ -254,6 +257,7 @@ func (s *source) compare(f *filter.Filter, t *filter.Test, elapsed float64) (at 
 
 // Suspects lists the landmarks that disagree with the map.
 func (s *Supervisor) Suspects() (found []Suspect) {
+	found = s.leader().movedAnchors()
 	for _, r := range s.leader().sources {
 		if r.suspect() && !slices.ContainsFunc(found, func(f Suspect) bool { return f.Landmark == r.landmark }) {
 			found = append(found, Suspect{r.landmark, r.at.X, r.at.Y, r.displaced})

@@ -200,11 +200,13 @@ func (s *Supervisor) Correct(c *filter.Correction, report filter.Report) {
 		s.aliased = s.aliased || s.mayBeAliased()
 		s.endSlips()
 		s.explainClock(c)
+		s.explainTrends(c.Sensor)
 		s.normalize()
 	}
 	s.considerElsewhere()
 	s.conclude()
 	s.reviewTagYaws(c.Sensor)
+	s.dbg()
 }
 
 // SetPose puts the base at a pose, as a hypothesis that readings may overturn.

@@ -105,7 +105,7 @@ func (v *view) lengthenGap(h *hypothesis, c *filter.Correction) float64 {
 	if g.travelled = f.Motion.Reckoning().Travelled; !g.several {
 		return 1
 	}
-	limit := max(f.LandmarkConfig(c.Sensor).BlindDistance, gapMargin*v.longestGap)
+	limit := max(f.LandmarkSensor(c.Sensor).Config().BlindDistance, gapMargin*v.longestGap)
 	return emptyShare / g.chance / math.Pow(lastingBlock, min(g.length/limit, 1))
 }
 

@@ -130,6 +130,28 @@ func (s *Search) fit(c *candidate, reach float64, byState bool) (step mat3.Vecto
 	return step
 }
 
+// shownWay returns the share of the way by dead reckoning that the changes of ranges alone bear out, by least squares.
+// Calibration drops out of those changes, so it cannot excuse wheels that spun. With no such ranges, it is 1.
+func (s *Search) shownWay(c *candidate) float64 {
+	var predicted [maxObservations]float64
+	product, square := 0.0, 0.0
+	for i := range s.observations {
+		o := &s.observations[i]
+		if o.IsFix() || o.Sighting.HasBearing {
+			return 1
+		}
+		r, _ := s.residual(o, c.pose)
+		predicted[i] = o.Sighting.Range - r.Y[0]
+		for j := range i {
+			if earlier := &s.observations[j]; earlier.Sensor == o.Sensor && earlier.Landmark == o.Landmark {
+				change := predicted[i] - predicted[j]
+				product, square = product+change*(o.Sighting.Range-earlier.Sighting.Range), square+change*change
+			}
+		}
+	}
+	return product / square
+}
+
 // firstClaim reports whether an observation may count for the landmark that it fits: of points without ids, only one can be it.
 func (s *Search) firstClaim(o *observation) bool {
 	if o.anonymous() && slices.Contains(s.claimed, o.Landmark) {

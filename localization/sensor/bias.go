@@ -133,6 +133,9 @@ func (s *LandmarkSensor) ForgetLandmarks() {
 	for i := range s.anchors {
 		s.anchors[i].landmark, s.anchors[i].seenAt = -1, 0
 	}
+	for i := range s.displaced {
+		s.displaced[i].taken = false
+	}
 	for i := range s.biases.entries {
 		s.biases.entries[i].taken = false
 	}

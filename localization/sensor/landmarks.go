@@ -23,6 +23,7 @@ type LandmarkSensor struct {
 
 	biases     biasTable
 	anchors    [maxAnchors]anchor
+	displaced  displaced
 	relevelled float64 // as of the last sighting
 	lever      float64 // see steadyHeight
 	lens       lensEvidence
@@ -98,6 +99,7 @@ func (s *LandmarkSensor) Measure(b *belief.Belief, o *Observation, target Target
 	if model.anchorBias = (scaledBias{}); sighting.HasBearing || o.Range == RangePlanar {
 		model.heightError = 0
 	}
+	model.displaced = s.displaced.stateOf(o.Landmark)
 	model.sighting.Height = s.steadyHeight(sighting.Height)
 	model.near = sighting.IsPoint() && model.h == 0 && sighting.Range < nearRange
 	m.begin(model, sighting.Rows(), t)

@@ -53,6 +53,8 @@ type rangeBearing struct {
 	near           bool    // see predictNear
 	h              float64 // m; 0 for a range along the floor
 
+	displaced int // the first state of the landmark's displacement, or 0
+
 	rangeBias, bearingBias, anchorBias scaledBias
 }
 
@@ -61,6 +63,9 @@ func (m *rangeBearing) predict(base geometry.Pose, x []float64, byPose *[belief.
 	mountX, mountY := m.mountAt(x, &m.mount, m.sighting.Height)
 	armX, armY := cos*mountX-sin*mountY, sin*mountX+cos*mountY
 	dx, dy := m.target.X-base.X-armX, m.target.Y-base.Y-armY
+	if m.displaced != 0 {
+		dx, dy = dx+x[m.displaced], dy+x[m.displaced+1]
+	}
 	if m.near {
 		return m.predictNear(base.Yaw, dx, dy, armX, armY, x, byPose, H)
 	}
@@ -93,6 +98,10 @@ func (m *rangeBearing) predict(base geometry.Pose, x []float64, byPose *[belief.
 		byY := byR[row]*dy/r + byB[row]*dx/(r*r)
 		byPose[belief.X][row], byPose[belief.Y][row], byPose[belief.Yaw][row] = -byX, -byY, byX*armY-byY*armX-byB[row]
 		byMount[0][row], byMount[1][row] = -byX*cos-byY*sin, byX*sin-byY*cos
+	}
+	if m.displaced != 0 {
+		H.Add(m.displaced, -byPose[belief.X][0], -byPose[belief.X][1], 0)
+		H.Add(m.displaced+1, -byPose[belief.Y][0], -byPose[belief.Y][1], 0)
 	}
 	m.addLean(H, mountColumn)
 	return value
