@@ -53,8 +53,14 @@ func (s *Supervisor) explainSurprise(parent *hypothesis, c *filter.Correction) {
 	}
 
 	// A given pose that does not fit was wrong from the start. Without odometry, nothing can slip.
-	if parent.confirmed && !parent.filter.Motion.Unaided() {
-		s.explainSlip(parent, c, since, unseen)
+	if !parent.confirmed || parent.filter.Motion.Unaided() {
+		return
+	}
+	if s.explainSlip(parent, c, since, unseen); parent.seesHeading {
+		return
+	}
+	if h := s.changeWheels(parent); h != nil {
+		h.correct(c, nil)
 	}
 }
 

@@ -37,15 +37,16 @@ type prediction struct {
 
 // explanation is the part of a hypothesis that is a plain value.
 type explanation struct {
-	weight     float64
-	patched    float64 // the product of the priors of the surprises that it has explained since the pose was set
-	located    bool
-	tailed     float64 // the variance of the position at the last surprise, if nothing has corrected it since
-	severity   float64 // of the slip that is going on, or 0
-	otherClock otherClock
-	wary       int   // readings that still count as the first after a stretch of dead reckoning
-	holdFor    int   // readings that still teach nothing
-	fault      fault // that it claims, until that has been announced
+	weight         float64
+	patched        float64 // the product of the priors of the surprises that it has explained since the pose was set
+	located        bool
+	tailed         float64 // the variance of the position at the last surprise, if nothing has corrected it since
+	severity       float64 // of the slip that is going on, or 0
+	otherClock     otherClock
+	wheelsTrialEnd float64 // m travelled; see triesWheels
+	wary           int     // readings that still count as the first after a stretch of dead reckoning
+	holdFor        int     // readings that still teach nothing
+	fault          fault   // that it claims, until that has been announced
 
 	// verified is set once the heading has been borne out by more than a compass. Ranges or positions alone would bend to a wrong one.
 	verified    bool
@@ -136,6 +137,7 @@ func (h *hypothesis) correct(c *filter.Correction, report filter.Report) {
 	h.unproven.add(h)
 
 	if h.slipping() {
+		h.keepHeadingOpen()
 		h.measureFault()
 	}
 	corrected, showsHeading := false, false

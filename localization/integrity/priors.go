@@ -15,6 +15,10 @@ const (
 	// feltTurn scales slipYawNoise where a gyro measures the turn.
 	feltTurn = 0.15
 
+	// wheelChange is the probability that a misfit comes from a lasting change of the wheels. Their scale and their curvature,
+	// in rad/m, then jump with these standard deviations, and did so about unnoticedWay metres ago.
+	wheelChange, scaleChange, curvatureChange, unnoticedWay = 1e-3, 0.08, 0.04, 1.5
+
 	// Dead reckoning and a given pose err with heavy tails: with probability tailShare, the variance is tailVariance times as large.
 	tailShare, tailVariance = 0.05, 6
 	// tailTime is how long a stretch of dead reckoning must be, in s, for all of that probability to apply.

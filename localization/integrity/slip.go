@@ -63,6 +63,14 @@ func (h *hypothesis) addSlip(seconds float64) {
 	}
 }
 
+// keepHeadingOpen takes back what a reading of ranges or position has made of the heading during a slip. It seems to show
+// that through the way which the wheels report during its delay, and that way is false.
+func (h *hypothesis) keepHeadingOpen() {
+	if !h.filter.Motion.HasGyro() && !slices.ContainsFunc(h.scores, func(o score) bool { return o.heading || o.showsHeading }) {
+		h.filter.Belief.Reset(belief.Yaw, h.prior.pose.Yaw, h.prior.covariance[belief.Yaw][belief.Yaw])
+	}
+}
+
 // swings reports whether one landmark alone is watching the slip. One that is merely the first after a blind stretch is not.
 func (h *hypothesis) swings() bool { return h.pivot >= 0 && h.wary == 0 && !h.drifted() }
 

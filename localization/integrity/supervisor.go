@@ -206,7 +206,6 @@ func (s *Supervisor) Correct(c *filter.Correction, report filter.Report) {
 	s.considerElsewhere()
 	s.conclude()
 	s.reviewTagYaws(c.Sensor)
-	s.dbg()
 }
 
 // SetPose puts the base at a pose, as a hypothesis that readings may overturn.

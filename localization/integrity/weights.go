@@ -153,7 +153,7 @@ func (h *hypothesis) usesSameSensors(other *hypothesis) bool {
 
 // sameAs reports whether h can be merged into a hypothesis that is at least as heavy.
 func (h *hypothesis) sameAs(other *hypothesis) bool {
-	if h.severity != other.severity || h.otherClock != other.otherClock || !h.usesSameSensors(other) || !h.filter.DisplacesLike(&other.filter) {
+	if h.severity != other.severity || h.triesWheels() != other.triesWheels() || h.otherClock != other.otherClock || !h.usesSameSensors(other) || !h.filter.DisplacesLike(&other.filter) {
 		return false
 	}
 	if len(h.scores) == 1 && len(other.scores) == 1 && h.scores[0].landmark < 0 { // one pose may go with two biases of the fixes

@@ -195,3 +195,16 @@ func (o *odometer) learn(b *belief.Belief) {
 	b.Noise.Learn(&o.lastBias, b.Evidence(o.speedBias, 1, min(o.biasDecayed, 1)))
 	o.biasDecayed = 0
 }
+
+// LearnsWheels reports whether an odometry's scale and curvature are being learnt.
+func (m *Model) LearnsWheels(b *belief.Belief) bool {
+	o := m.wheels()
+	return o != nil && b.Calibrates() && b.Prior(o.speedScale).Sigma > 0 && b.Prior(o.curvature).Sigma > 0
+}
+
+// ChangeWheels lets those two jump, with the given variances. LearnsWheels must be true.
+func (m *Model) ChangeWheels(b *belief.Belief, scale, curvature float64) {
+	o := m.wheels()
+	b.AddCovariance(o.speedScale, o.speedScale, scale)
+	b.AddCovariance(o.curvature, o.curvature, curvature)
+}
