@@ -40,7 +40,7 @@ func (x *examination) examineSuspects() {
 			f.Evidence += fmt.Sprintf(" %d later sightings agree with the map.", inPlace)
 			f.Remedy = "Its id may be printed twice. Take down the one that is not in the map, or give it an id of its own."
 		default:
-			f.Remedy = "The node leaves it out once it notices. Measure it again, or take the place where it is seen."
+			f.Remedy = "The node stops trusting its place once it notices. Measure it again, or take the place where it is seen."
 			if f.Changes = x.place(localization.Landmark{ID: l.ID, X: s.X, Y: s.Y}); off <= plainly {
 				f.Severity = Warning
 			}

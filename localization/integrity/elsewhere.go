@@ -97,6 +97,22 @@ func (h *hypothesis) patchedUp() bool {
 	return h.located && !h.verified && h.patched < 1 && !h.filter.Motion.Unaided()
 }
 
+// outvoted reports whether several of the sources in view are steadily wrong, and no more than those are in order.
+// A filter can always be led to where a range or two fit.
+func (h *hypothesis) outvoted() bool {
+	wrong, sound := 0, 0
+	for i := range h.sources {
+		switch r := &h.sources[i]; {
+		case r.heading || h.filter.Time().Sub(r.seenAt) > trackingTimeout:
+		case r.faulty > 0.5:
+			wrong++
+		default:
+			sound++
+		}
+	}
+	return wrong > 1 && wrong >= sound
+}
+
 // odds are those of being anywhere. A given pose that had to be patched up has paid for that.
 func (s *Supervisor) odds() float64 {
 	if leader := s.leader(); leader.patchedUp() {

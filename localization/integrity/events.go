@@ -62,7 +62,7 @@ func (s *Supervisor) announce(e reading.Event) {
 // conclude decides after a reading whether the robot is lost, and announces what has become sure.
 func (s *Supervisor) conclude() {
 	wasLost := s.lost
-	if s.lost = len(s.hypotheses) == 0 || wasLost && s.leader().patchedUp() || s.odds() > lostOdds || s.aliased || s.split() || s.hypotheses[0].tooVague(); s.lost {
+	if s.lost = len(s.hypotheses) == 0 || wasLost && (s.leader().patchedUp() || s.leader().outvoted()) || s.odds() > lostOdds || s.aliased || s.split() || s.hypotheses[0].tooVague(); s.lost {
 		if !wasLost {
 			s.announce(reading.Event{Kind: reading.PoseLost, Since: s.doubtSince, Sensor: s.blindSensor()})
 		}

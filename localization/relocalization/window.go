@@ -117,8 +117,14 @@ func (w *Window) Abandon() {
 	}
 }
 
-// DropOldest forgets one observation.
-func (w *Window) DropOldest() { w.list = slices.Delete(w.list, 0, 1) }
+// DropOldest forgets one observation, or the ranges or bearings alone of one reading.
+func (w *Window) DropOldest() {
+	count := 1
+	for count < len(w.list) && !w.list[count].isPoint && w.list[count].stamp == w.list[0].stamp {
+		count++
+	}
+	w.list = slices.Delete(w.list, 0, count)
+}
 
 // DropUntil forgets the observations up to an instant.
 func (w *Window) DropUntil(stamp geometry.Time) {

@@ -57,14 +57,20 @@ func (s *LandmarkSensor) DisplacesLike(other *LandmarkSensor) bool {
 // Displacement is how far a landmark seems to stand from its place in the map.
 type Displacement struct {
 	Landmark    int
-	X, Y, Sigma float64 // m; Sigma is the root of the sum of their variances
+	X, Y, Sigma float64 // m; Sigma is in its own direction
 }
 
 // Displacements yields one for each landmark that Displace was called for.
 func (s *LandmarkSensor) Displacements(b *belief.Belief) iter.Seq[Displacement] {
 	return func(yield func(Displacement) bool) {
 		for _, d := range s.displaced {
-			if d.taken && !yield(Displacement{d.landmark, b.Value(d.state), b.Value(d.state + 1), math.Sqrt(b.Variance(d.state) + b.Variance(d.state+1))}) {
+			if !d.taken {
+				continue
+			}
+			x, y := b.Value(d.state), b.Value(d.state+1)
+			sin, cos := math.Sincos(math.Atan2(y, x))
+			variance := cos*cos*b.Variance(d.state) + 2*cos*sin*b.Covariance(d.state, d.state+1) + sin*sin*b.Variance(d.state+1)
+			if !yield(Displacement{d.landmark, x, y, math.Sqrt(variance)}) {
 				return
 			}
 		}

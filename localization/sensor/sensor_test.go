@@ -47,6 +47,7 @@ func TestSightingJacobians(t *testing.T) {
 				var claim Claim
 				if biased {
 					claim, _ = s.Claim(b, &o, Viewpoint{})
+					s.Displace(b, o.Landmark, 1)
 				}
 				var m Measurement
 				timing.Offset = s.TimeOffset()

@@ -114,6 +114,9 @@ var mishaps = []mishap{
 	{name: "bumped", rigs: "tags laser uwb rtk", unseen: true, plant: func(s *sim.Scenario) {
 		s.Pushes = []sim.Push{{Window: lasting(0.5), Turn: side(s.Seed)}}
 	}},
+	{name: "flat tyre", rigs: "tags laser uwb rtk", growth: 1.5, teaches: "odom", plant: func(s *sim.Scenario) {
+		s.Odometry.Slips = []sim.Slip{{Window: lasting(runEnd), Share: 0.12, Turn: 0.03 * side(s.Seed)}}
+	}},
 	{name: "frozen vo", rigs: "tags+vo uwb+vo", plant: func(s *sim.Scenario) { s.VisualOdometry.Freezes = windows(lasting(6)) }},
 	{name: "frozen vo that says so, blind", rigs: "tags+vo", plant: func(s *sim.Scenario) {
 		s.VisualOdometry.Freezes, s.VisualOdometry.FrozenVariance = windows(lasting(6)), 1
@@ -159,6 +162,7 @@ var mishaps = []mishap{
 			s.Detectors[0].Detours = append(s.Detectors[0].Detours, sim.Detour{Window: sim.Window{From: from, To: from + 7}, ID: (i + int(s.Seed)) % 4, Excess: excess})
 		}
 	}},
+	{name: "moved anchor", rigs: "uwb uwb+imu", growth: 1.3, plant: moveAnchor},
 	{name: "multipath", rigs: "gnss+imu", plant: func(s *sim.Scenario) { s.GNSS.Jumps = []sim.Jump{{Window: lasting(10), By: sim.Pose{X: 5, Y: -6}}} }},
 	{name: "street canyon", rigs: "gnss", teaches: "gnss", plant: func(s *sim.Scenario) {
 		s.GNSS.StatedScale = 0.4 // every second another set of satellites, with its own claim and its own error
