@@ -44,9 +44,9 @@ const (
 	nudge, farMove = 2, 0.002
 	// An anchor whose ranges err to one side has moved with probability anchorMoved if they are steadily wrong, since it is
 	// more often hidden, and else with anchorNudged. The move has the standard deviation anchorMove on each axis, in m.
-	anchorMoved, anchorNudged, anchorMove = 0.05, 1e-4, 0.6
+	anchorMoved, anchorNudged, anchorMove = 0.2, 1e-3, 0.9
 	// One that is found within minAnchorMove of its place, in m, is taken less and less to have moved, at this rate in 1/s.
-	minAnchorMove, smallMoveDecay = 0.25, 0.3
+	minAnchorMove, smallMoveDecay = 0.2, 0.1
 	// A blunder may last for burstTime, in s. At burstRate, in 1/s, a lone landmark far from its place loses the pose soon after.
 	burstTime, burstRate = 1.5, 2.3
 	// The longer such a fault is said to last, the less likely it is, in 1/s. A landmark that has moved stays moved.

@@ -11,8 +11,8 @@ import (
 const (
 	// A trend is a sum of a range's innovations, in sigmas, each at most maxTrendStep, that keeps trendMemory of itself.
 	trendMemory, maxTrendStep = 0.8, 3
-	// trendLimit is three standard deviations of a healthy one.
-	trendLimit = 5
+	// trendLimit is 2.7 standard deviations of a healthy one.
+	trendLimit = 4.5
 )
 
 // followTrend takes a range alone, and reports whether such ranges have erred to one side. It then starts the sum again.
