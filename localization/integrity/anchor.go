@@ -19,21 +19,24 @@ func (s *Supervisor) displace(parent *hypothesis, sensor, landmark int) {
 			faulty++
 		}
 	}
-	if faulty > 1 { // then the pose is more likely wrong
+	// With several, the pose is more likely wrong.
+	if faulty > 1 || !parent.filter.Belief.Calibrates() || !parent.filter.LandmarkSensor(sensor).MayDisplace(landmark) {
 		return
 	}
-	prior := anchorNudged
-	if parent.source(sensor, landmark, false).faulty > 0.5 {
-		prior = anchorMoved
-	}
-	h := s.spawn(parent, prior)
-	r := h.source(sensor, landmark, false)
-	r.faulty, r.displaced, r.inPlace = 0, 0, 0
-	if !h.filter.LandmarkSensor(sensor).Displace(&h.filter.Belief, landmark, num.Square(anchorMove)) || slices.ContainsFunc(s.hypotheses, func(rival *hypothesis) bool {
-		return rival != parent && rival.weight > h.weight && rival.filter.DisplacesLike(&h.filter)
-	}) {
+	h := s.spawn(parent, anchorMoved)
+	h.source(sensor, landmark, false).clear()
+	h.filter.LandmarkSensor(sensor).Displace(&h.filter.Belief, landmark, num.Square(anchorMove))
+	if slices.ContainsFunc(s.hypotheses, func(rival *hypothesis) bool { return rival.weight > h.weight && rival.filter.DisplacesLike(&h.filter) }) {
 		h.weight = 0
 	}
+}
+
+// putBack adds the hypothesis that an anchor which was taken to have moved is in its place. It may only have been hidden.
+func (s *Supervisor) putBack(parent *hypothesis, sensor, landmark int) {
+	h := s.spawn(parent, anchorBack)
+	h.source(sensor, landmark, false).clear()
+	h.filter.LandmarkSensor(sensor).PutBack(landmark)
+	parent.weight *= 1 - anchorBack
 }
 
 // discountSmallMoves lets the claim that an anchor has moved fade, while it finds that anchor near its place.

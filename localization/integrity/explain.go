@@ -56,7 +56,8 @@ func (s *Supervisor) explainSurprise(parent *hypothesis, c *filter.Correction) {
 	if !parent.confirmed || parent.filter.Motion.Unaided() {
 		return
 	}
-	if s.explainSlip(parent, c, since, unseen); parent.seesHeading {
+	s.explainSlip(parent, c, since, unseen)
+	if parent.seesHeading { // then changed wheels show at once, and calibration follows them
 		return
 	}
 	if h := s.changeWheels(parent); h != nil {

@@ -17,7 +17,7 @@ const (
 
 	// wheelChange is the probability that a misfit comes from a lasting change of the wheels. Their scale and their curvature,
 	// in rad/m, then jump with these standard deviations, and did so about unnoticedWay metres ago.
-	wheelChange, scaleChange, curvatureChange, unnoticedWay = 1e-3, 0.08, 0.04, 1.5
+	wheelChange, scaleChange, curvatureChange, unnoticedWay = 0.005, 0.08, 0.04, 1.5
 
 	// Dead reckoning and a given pose err with heavy tails: with probability tailShare, the variance is tailVariance times as large.
 	tailShare, tailVariance = 0.05, 6
@@ -42,11 +42,11 @@ const (
 	sameShelf = 0.2
 	// Landmarks are seldom moved by more than a nudge, in m. To turn up far away, as a second print does, is farMove times as likely.
 	nudge, farMove = 2, 0.002
-	// An anchor whose ranges err to one side has moved with probability anchorMoved if they are steadily wrong, since it is
-	// more often hidden, and else with anchorNudged. The move has the standard deviation anchorMove on each axis, in m.
-	anchorMoved, anchorNudged, anchorMove = 0.2, 1e-3, 0.9
+	// An anchor whose ranges err to one side has moved with probability anchorMoved, by anchorMove metres on each axis.
+	// If they do so from its new place too, it is back in the old one with probability anchorBack.
+	anchorMoved, anchorMove, anchorBack = 0.003, 0.9, 0.9
 	// One that is found within minAnchorMove of its place, in m, is taken less and less to have moved, at this rate in 1/s.
-	minAnchorMove, smallMoveDecay = 0.2, 0.1
+	minAnchorMove, smallMoveDecay = 0.2, 1
 	// A blunder may last for burstTime, in s. At burstRate, in 1/s, a lone landmark far from its place loses the pose soon after.
 	burstTime, burstRate = 1.5, 2.3
 	// The longer such a fault is said to last, the less likely it is, in 1/s. A landmark that has moved stays moved.

@@ -61,6 +61,9 @@ func (s *source) suspect() bool {
 	return s.landmark >= 0 && !s.heading && s.displaced >= suspectSightings && 3*s.displaced > s.inPlace
 }
 
+// clear forgets how the source has erred.
+func (s *source) clear() { s.faulty, s.displaced, s.inPlace = 0, 0, 0 }
+
 // source returns the record of a source. A new one may take the place of the least recent that is no suspect.
 func (h *hypothesis) source(sensor, landmark int, heading bool) *source {
 	for i := range h.sources {

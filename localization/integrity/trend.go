@@ -11,8 +11,8 @@ import (
 const (
 	// A trend is a sum of a range's innovations, in sigmas, each at most maxTrendStep, that keeps trendMemory of itself.
 	trendMemory, maxTrendStep = 0.8, 3
-	// trendLimit is 2.7 standard deviations of a healthy one.
-	trendLimit = 4.5
+	// trendLimit is 3.3 standard deviations of a healthy one.
+	trendLimit = 5.5
 )
 
 // followTrend takes a range alone, and reports whether such ranges have erred to one side. It then starts the sum again.
@@ -30,14 +30,19 @@ func (s *source) followTrend(t *filter.Test) (trending bool) {
 // explainTrends adds, for each trend in a sensor's current reading, the hypotheses that the anchor or the wheels have changed.
 func (s *Supervisor) explainTrends(sensor int) {
 	// The pose must be sound, and odometry must tell the robot's motion from the anchor's.
-	if s.shared.SlipsKnown || s.lost || s.anywhereOdds > doubtful || s.Filter().Motion.Unaided() {
-		return
-	}
+	sound := !s.shared.SlipsKnown && !s.lost && s.anywhereOdds < doubtful && !s.Filter().Motion.Unaided()
 	for _, parent := range s.hypotheses {
 		for i := range parent.scores {
-			if o := &parent.scores[i]; o.trending && parent.weight > minParent && parent.verified && !parent.slipping() {
+			o := &parent.scores[i]
+			if !o.trending {
+				continue
+			}
+			if sound && parent.weight > minParent && parent.verified && !parent.slipping() {
 				s.displace(parent, sensor, o.landmark)
 				s.changeWheels(parent)
+			}
+			if parent.filter.LandmarkSensor(sensor).IsDisplaced(o.landmark) {
+				s.putBack(parent, sensor, o.landmark)
 			}
 		}
 	}

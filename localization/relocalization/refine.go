@@ -143,9 +143,11 @@ func (s *Search) shownWay(c *candidate) float64 {
 		r, _ := s.residual(o, c.pose)
 		predicted[i] = o.Sighting.Range - r.Y[0]
 		for j := range i {
-			if earlier := &s.observations[j]; earlier.Sensor == o.Sensor && earlier.Landmark == o.Landmark {
-				change := predicted[i] - predicted[j]
-				product, square = product+change*(o.Sighting.Range-earlier.Sighting.Range), square+change*change
+			earlier := &s.observations[j]
+			read, change := o.Sighting.Range-earlier.Sighting.Range, predicted[i]-predicted[j]
+			// A change far beyond the way between the two is a blunder.
+			if earlier.Sensor == o.Sensor && earlier.Landmark == o.Landmark && math.Abs(read) < 2*(o.from.Travelled-earlier.from.Travelled) {
+				product, square = product+change*read, square+change*change
 			}
 		}
 	}

@@ -3,15 +3,32 @@ package sensor
 import (
 	"iter"
 	"math"
+	"slices"
 
 	"landmark_ekf/localization/belief"
 )
 
 // displaced holds the landmarks that may stand away from their places in the map.
-type displaced [2]struct {
+type displaced [2]displacedLandmark
+
+type displacedLandmark struct {
+	taken    bool
 	landmark int
 	state    int // how far, in m: this state along x, and the next along y. It is 0 until first used.
-	taken    bool
+}
+
+func (d *displaced) free() *displacedLandmark {
+	for i := range d {
+		if !d[i].taken {
+			return &d[i]
+		}
+	}
+	return nil
+}
+
+// within reports whether other holds every landmark that d does.
+func (d *displaced) within(other *displaced) bool {
+	return !slices.ContainsFunc(d[:], func(l displacedLandmark) bool { return l.taken && other.stateOf(l.landmark) == 0 })
 }
 
 // stateOf returns a landmark's first state, or 0 if it is taken to be in its place.
@@ -24,34 +41,38 @@ func (d *displaced) stateOf(landmark int) int {
 	return 0
 }
 
-// Displace lets a landmark stand away from its place, with the given variance in m² on each axis.
-// It reports false if too many do already.
-func (s *LandmarkSensor) Displace(b *belief.Belief, landmark int, variance float64) bool {
-	for i := range s.displaced {
-		d := &s.displaced[i]
-		if d.taken && d.landmark != landmark {
-			continue
-		}
-		if d.state == 0 {
-			d.state = b.Append(0, 0)
-			b.Append(0, 0)
-		}
-		b.Reset(d.state, 0, variance)
-		b.Reset(d.state+1, 0, variance)
-		d.landmark, d.taken = landmark, true
-		return true
+// MayDisplace reports whether a landmark is taken to be in its place, and there is room for one more that is not.
+func (s *LandmarkSensor) MayDisplace(landmark int) bool {
+	return !s.IsDisplaced(landmark) && s.displaced.free() != nil
+}
+
+// Displace lets a landmark stand away from its place, with the given variance in m² on each axis. MayDisplace must be true.
+func (s *LandmarkSensor) Displace(b *belief.Belief, landmark int, variance float64) {
+	d := s.displaced.free()
+	if d.state == 0 {
+		d.state = b.Append(0, 0)
+		b.Append(0, 0)
 	}
-	return false
+	b.Reset(d.state, 0, variance)
+	b.Reset(d.state+1, 0, variance)
+	d.landmark, d.taken = landmark, true
+}
+
+// IsDisplaced reports whether a landmark may stand away from its place.
+func (s *LandmarkSensor) IsDisplaced(landmark int) bool { return s.displaced.stateOf(landmark) != 0 }
+
+// PutBack takes a landmark to be in its place again.
+func (s *LandmarkSensor) PutBack(landmark int) {
+	for i := range s.displaced {
+		if d := &s.displaced[i]; d.landmark == landmark {
+			d.taken = false
+		}
+	}
 }
 
 // DisplacesLike reports whether two filters' models of one sensor let the same landmarks stand away from their places.
 func (s *LandmarkSensor) DisplacesLike(other *LandmarkSensor) bool {
-	for i, own := range s.displaced {
-		if own.taken != other.displaced[i].taken || own.taken && other.displaced.stateOf(own.landmark) == 0 {
-			return false
-		}
-	}
-	return true
+	return s.displaced.within(&other.displaced) && other.displaced.within(&s.displaced)
 }
 
 // Displacement is how far a landmark seems to stand from its place in the map.

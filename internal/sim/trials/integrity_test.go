@@ -114,9 +114,8 @@ var mishaps = []mishap{
 	{name: "bumped", rigs: "tags laser uwb rtk", unseen: true, plant: func(s *sim.Scenario) {
 		s.Pushes = []sim.Push{{Window: lasting(0.5), Turn: side(s.Seed)}}
 	}},
-	{name: "flat tyre", rigs: "tags laser uwb rtk", growth: 1.5, teaches: "odom", plant: func(s *sim.Scenario) {
-		s.Odometry.Slips = []sim.Slip{{Window: lasting(runEnd), Share: 0.12, Turn: 0.03 * side(s.Seed)}}
-	}},
+	{name: "flat tyre", rigs: "laser uwb rtk", growth: 1.5, teaches: "odom", plant: flattenTyre},
+	{name: "flat tyre", rigs: "tags", growth: 1.5, teaches: "odom landmarks", plant: flattenTyre}, // a part passes for noise of the bearings
 	{name: "frozen vo", rigs: "tags+vo uwb+vo", plant: func(s *sim.Scenario) { s.VisualOdometry.Freezes = windows(lasting(6)) }},
 	{name: "frozen vo that says so, blind", rigs: "tags+vo", plant: func(s *sim.Scenario) {
 		s.VisualOdometry.Freezes, s.VisualOdometry.FrozenVariance = windows(lasting(6)), 1
@@ -178,6 +177,10 @@ var mishaps = []mishap{
 	{name: "optimist", rigs: "gnss+imu", teaches: "gnss", plant: func(s *sim.Scenario) { s.GNSS.StatedScale = 0.33 }},
 	{name: "pessimist", rigs: "gnss+imu", growth: 2, teaches: "gnss", plant: func(s *sim.Scenario) { s.GNSS.StatedScale = 6 }},
 	{name: "positions only", rigs: "pose", growth: 1.2, teaches: "all", plant: func(s *sim.Scenario) { s.Pose.NoYaw = true }},
+}
+
+func flattenTyre(s *sim.Scenario) {
+	s.Odometry.Slips = []sim.Slip{{Window: lasting(runEnd), Share: 0.12, Turn: 0.03 * side(s.Seed)}}
 }
 
 func TestNoMishapGivesAConfidentlyWrongPose(t *testing.T) {

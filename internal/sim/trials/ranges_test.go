@@ -47,6 +47,18 @@ func TestAMovedAnchorDoesNotDrawThePoseAfterIt(t *testing.T) {
 	within(t, "runs of 50 that are outside for over 3 s", longExcursions(t, early(moveAnchor), "uwb", 50), 0, 1)
 }
 
+func TestAnchorsThatAreHiddenInTurnAreNotTakenToHaveMoved(t *testing.T) {
+	t.Parallel()
+	m := early(func(s *sim.Scenario) {
+		random, d := rand.New(rand.NewPCG(s.Seed, 3)), &s.Detectors[0]
+		for end := 20.0; end < 200; end += 20 {
+			hidden := sim.Window{From: end - 3 - 7*random.Float64(), To: end}
+			s.Duration, d.Detours = end+20, append(d.Detours, sim.Detour{Window: hidden, ID: random.IntN(4), Excess: 0.15 + random.Float64()})
+		}
+	})
+	within(t, "seconds outside", longestExcursion(t, m, "uwb", 20), 0, 3)
+}
+
 func TestAMovedAnchorIsNamedWithItsNewPlace(t *testing.T) {
 	t.Parallel()
 	for seed := range uint64(8) {
