@@ -124,3 +124,18 @@ func TestRacksThatHideLandmarksSeldomLoseThePose(t *testing.T) {
 	}
 	within(t, "runs that are lost for seeing nothing", losses, 0, 1)
 }
+
+func TestARobotMayLeaveARoomAndDriveBehindItsWalls(t *testing.T) {
+	t.Parallel()
+	for seed := range uint64(20) {
+		s := healthyRobot("tags", seed)
+		s.Duration, s.Drive.Moves = 110, []sim.Move{{For: 2}}
+		s.Drive.Route = []sim.Waypoint{{X: 11, Y: 1.5}, {X: 11, Y: 6.5}, {X: 1, Y: 6.5}, {X: 1, Y: 9.2}, {X: 14.2, Y: 9.2}, {X: 14.2, Stop: 100}}
+		d, corner := &s.Detectors[0], sim.Point{X: 13.05, Y: 8.05}
+		d.FieldOfView, d.Rate = []float64{1.3, 4.2}[seed%2], 10
+		d.Screens = []sim.Screen{{From: sim.Point{X: 1.6, Y: corner.Y}, To: corner}, {From: corner, To: sim.Point{X: corner.X, Y: -1}}}
+		if b := watchBlindness(t, s, 0); b.lastAt > 0 {
+			t.Errorf("seed %d: lost after %.1f s", seed, blindAt+b.driven)
+		}
+	}
+}
