@@ -32,5 +32,10 @@ func (r *Reckoning) DriftSince(then *Reckoning) (position, yaw float64) {
 	return num.Square(r.distanceSigma-then.distanceSigma) + r.distanceVariance - then.distanceVariance + yaw*apart/3, yaw
 }
 
+// ScaleSigmaSince is the standard deviation that calibration gives the way since then, as a share of it.
+func (r *Reckoning) ScaleSigmaSince(then *Reckoning) float64 {
+	return (r.distanceSigma - then.distanceSigma) / (r.Travelled - then.Travelled)
+}
+
 // YawNoiseSince is the variance of heading that noise alone has added since then.
 func (r *Reckoning) YawNoiseSince(then *Reckoning) float64 { return r.yawVariance - then.yawVariance }

@@ -49,7 +49,7 @@ const (
 	loosePattern = 0.5
 	// misread is the share of the sightings that a pose which rests on few landmarks may leave unexplained.
 	misread = 0.1
-	// wayError is the share by which the way that ranges alone show may differ from that of dead reckoning.
+	// wayError is the share by which the way that ranges alone show may differ from that of dead reckoning, unless its scale is vaguer.
 	wayError = 0.3
 	// rivalMargin is by how many observations the best pose must beat any other. Points without ids may fit by chance,
 	// so it needs more if their pattern is weak, and more still if one that it cannot explain shows that other things stand about.
@@ -168,7 +168,7 @@ func (s *Search) judge(named bool, needed float64, result *Result) Finding {
 	case best.support < needed || best.rows < belief.PoseStates || best.rows < 5 && best.support < s.total && float64(best.seen) < (1-misread)*float64(s.seen),
 		!s.covarianceOf(&best, &result.Covariance), best.support < 2 && !s.hasPositionFix():
 		return TooFew
-	case !s.positionOnly && math.Abs(s.shownWay(&best)-1) > wayError:
+	case !s.positionOnly && math.Abs(s.shownWay(&best)-1) > max(wayError, 3*s.filter.Motion.Reckoning().ScaleSigmaSince(&s.observations[0].from)):
 		return Contradictory
 	}
 	finding, margin := Unique, rivalMargin

@@ -104,6 +104,26 @@ func TestWheelsThatSpinBeforeTheFirstPoseGiveNoWrongOne(t *testing.T) {
 	within(t, "coverage", o.coverage, 0.5, 1)
 }
 
+func TestRangesFindARobotWhoseWheelScaleIsSaidToBeUnknown(t *testing.T) {
+	t.Parallel()
+	m := mishap{
+		plant: func(s *sim.Scenario) { s.Odometry.SpeedScale = 0.6 },
+		mislead: func(c *localization.Config, _ float64) {
+			c.InitialPose = nil
+			for _, sensor := range c.Sensors {
+				if wheels, ok := sensor.Model.(*localization.OdometryConfig); ok {
+					wheels.SpeedScale.Sigma = 0.5
+				}
+			}
+		},
+	}
+	outcomes, err := m.trySeeds("uwb")
+	if err != nil {
+		t.Fatal(err)
+	}
+	within(t, "coverage", median(figures(outcomes, func(o outcome) float64 { return o.coverage })), 0.7, 1)
+}
+
 func TestFastFixesShowNoHeadingWhileWheelsSpinInATurn(t *testing.T) {
 	t.Parallel()
 	m := mishap{plant: func(s *sim.Scenario) {
