@@ -74,7 +74,9 @@ func (l *landmarks) convertScan(emit Emit) error {
 	}
 	g.detections = l.detections
 	err := l.setReading(&g)
-	if l.sighted = l.sighted || len(l.reading.List) > 0; len(l.reading.List) == 0 && (err != nil || !l.sighted) {
+	if len(l.reading.List) > 0 {
+		l.sighted = true
+	} else if err != nil || !l.sighted {
 		return err
 	}
 	emit(g.stamp, &l.reading)

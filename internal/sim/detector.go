@@ -98,7 +98,7 @@ func (d *Detector) hidden(t float64, sensor, landmark complex128) bool {
 		across := cmplx.Conj(to - from)
 		return imag((p-from)*across)*imag((q-from)*across) < 0
 	}
-	return slices.ContainsFunc(d.Covered, func(w Window) bool { return w.holds(t) }) || slices.ContainsFunc(d.Screens, func(s Screen) bool {
+	return during(d.Covered, t) || slices.ContainsFunc(d.Screens, func(s Screen) bool {
 		from, to := s.From.complex(), s.To.complex()
 		return apart(sensor, landmark, from, to) && apart(from, to, sensor, landmark)
 	})

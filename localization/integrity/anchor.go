@@ -55,7 +55,7 @@ func (h *hypothesis) movedAnchors() (found []Suspect) {
 			continue
 		}
 		for d := range h.filter.LandmarkSensor(r.sensor).Displacements(&h.filter.Belief) {
-			if d.Landmark == r.landmark && num.Hypot(d.X, d.Y) > max(minAnchorMove, 3*d.Sigma) {
+			if d.Landmark == r.landmark && num.Hypot(d.X, d.Y) > max(minAnchorMove, 3*d.Sigma(&h.filter.Belief)) {
 				at := h.filter.Landmarks().Place(r.landmark).Compose(geometry.Pose{X: d.X, Y: d.Y})
 				found = append(found, Suspect{r.landmark, at.X, at.Y, r.inPlace})
 			}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"landmark_ekf/localization/belief"
+	"landmark_ekf/localization/ekf"
 )
 
 // displaced holds the landmarks that may stand away from their places in the map.
@@ -77,21 +78,25 @@ func (s *LandmarkSensor) DisplacesLike(other *LandmarkSensor) bool {
 
 // Displacement is how far a landmark seems to stand from its place in the map.
 type Displacement struct {
-	Landmark    int
-	X, Y, Sigma float64 // m; Sigma is in its own direction
+	Landmark int
+	X, Y     float64 // m
+	state    int
+}
+
+// Sigma returns the standard deviation of a displacement in its own direction, in m.
+func (d Displacement) Sigma(b *belief.Belief) float64 {
+	sin, cos := math.Sincos(math.Atan2(d.Y, d.X))
+	H := ekf.Jacobian{Rows: 1}
+	H.Add(d.state, cos, 0, 0)
+	H.Add(d.state+1, sin, 0, 0)
+	return math.Sqrt(b.Variances(&H, 0)[0])
 }
 
 // Displacements yields one for each landmark that Displace was called for.
 func (s *LandmarkSensor) Displacements(b *belief.Belief) iter.Seq[Displacement] {
 	return func(yield func(Displacement) bool) {
 		for _, d := range s.displaced {
-			if !d.taken {
-				continue
-			}
-			x, y := b.Value(d.state), b.Value(d.state+1)
-			sin, cos := math.Sincos(math.Atan2(y, x))
-			variance := cos*cos*b.Variance(d.state) + 2*cos*sin*b.Covariance(d.state, d.state+1) + sin*sin*b.Variance(d.state+1)
-			if !yield(Displacement{d.landmark, x, y, math.Sqrt(variance)}) {
+			if d.taken && !yield(Displacement{d.landmark, b.Value(d.state), b.Value(d.state + 1), d.state}) {
 				return
 			}
 		}

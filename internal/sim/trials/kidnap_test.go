@@ -108,17 +108,7 @@ func TestKidnappingsAllOverAWarehouseAreNoticed(t *testing.T) {
 			}
 			s.Kidnaps = []sim.Kidnap{{At: 20, To: sim.Pose{X: 19 * random.Float64(), Y: 6 * random.Float64(), Yaw: 2 * math.Pi * random.Float64()}}}
 		}}
-		late := 0.0
-		for seed := range uint64(runs) {
-			o, err := m.try("tags", seed)
-			if err != nil {
-				t.Fatal(err)
-			}
-			if o.outside > 3 {
-				late++
-			}
-		}
-		within(t, c.name+": runs that are outside for over 3 s", late, 0, c.allowed)
+		within(t, c.name+": runs that are outside for over 3 s", longExcursions(t, m, "tags", runs), 0, c.allowed)
 	}
 }
 

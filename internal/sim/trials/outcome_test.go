@@ -3,6 +3,7 @@ package trials
 import (
 	"math"
 	"slices"
+	"testing"
 
 	"landmark_ekf/internal/sim"
 	"landmark_ekf/localization"
@@ -101,4 +102,29 @@ func figures(outcomes []outcome, of func(outcome) float64) (sorted []float64) {
 	}
 	slices.Sort(sorted)
 	return sorted
+}
+
+// excursions returns the longest time outside of each of so many seeds, in s.
+func excursions(t *testing.T, m mishap, rigName string, seeds uint64) (seconds []float64) {
+	t.Helper()
+	for seed := range seeds {
+		o, err := m.try(rigName, seed)
+		if err != nil {
+			t.Fatal(err)
+		}
+		seconds = append(seconds, o.outside)
+	}
+	return seconds
+}
+
+// longestExcursion is the worst of those.
+func longestExcursion(t *testing.T, m mishap, rigName string, seeds uint64) float64 {
+	t.Helper()
+	return slices.Max(excursions(t, m, rigName, seeds))
+}
+
+// longExcursions counts those of more than 3 s.
+func longExcursions(t *testing.T, m mishap, rigName string, seeds uint64) float64 {
+	t.Helper()
+	return float64(len(slices.DeleteFunc(excursions(t, m, rigName, seeds), func(seconds float64) bool { return seconds <= 3 })))
 }

@@ -19,21 +19,6 @@ func moveAnchor(s *sim.Scenario) {
 	s.Landmarks.Moved = []sim.Moved{{ID: int(s.Seed % 4), At: onset, By: sim.Point{X: distance * cos, Y: distance * sin}}}
 }
 
-// longExcursions counts the seeds that are outside for more than 3 s on end.
-func longExcursions(t *testing.T, m mishap, rigName string, seeds uint64) (count float64) {
-	t.Helper()
-	for seed := range seeds {
-		o, err := m.try(rigName, seed)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if o.outside > 3 {
-			count++
-		}
-	}
-	return count
-}
-
 // early starts the drive at once, whatever the seed, so that the onset finds the robot under way.
 func early(plant func(*sim.Scenario)) mishap {
 	return mishap{plant: func(s *sim.Scenario) {

@@ -10,19 +10,6 @@ import (
 
 // These faults leave a part of the pose that no reading shows. Every seed must keep the promise.
 
-// longestExcursion is the worst of so many seeds, in s.
-func longestExcursion(t *testing.T, m mishap, rigName string, seeds uint64) (longest float64) {
-	t.Helper()
-	for seed := range seeds {
-		o, err := m.try(rigName, seed)
-		if err != nil {
-			t.Fatal(err)
-		}
-		longest = max(longest, o.outside)
-	}
-	return longest
-}
-
 // onAGrid puts the landmarks 4 m apart, farther in every direction than the sensor sees.
 func onAGrid(s *sim.Scenario) {
 	s.Landmarks.List, s.Detectors[0].MaxRange = nil, 10
