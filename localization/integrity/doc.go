@@ -4,6 +4,7 @@
 //	all is well                              the one filter of a healthy run
 //	the robot moved otherwise than reported  a copy with more process noise       slip.go
 //	the pose is further off than it says     a copy with a wider covariance       explain.go
+//	a given pose was wrong                   a wider copy, and a search           start.go
 //	the wheels have changed for good         a copy whose calibration may jump    wheels.go
 //	an anchor has moved                      a copy that learns its new place     anchor.go
 //	a sensor is on another clock             a copy with that time offset         clock.go

@@ -157,10 +157,15 @@ func (s *Supervisor) observe(h *hypothesis, o *sensor.Observation, t *motion.Tim
 func (s *Supervisor) considerElsewhere() {
 	leader, now := s.leader(), s.Filter().Time()
 	if len(s.hypotheses) > 0 && !s.doubts(leader) {
-		s.dropAnywhere()
-		s.window.Abandon()
-		s.window.DropStale(&leader.filter, observationLife)
-		return
+		if s.doubtSince = leader.correctedAt; !s.checksStart() {
+			s.dropAnywhere()
+			s.window.Abandon()
+			s.window.DropStale(&leader.filter, observationLife)
+			return
+		}
+	}
+	if s.checksStart() && leader.verified && leader.correctedAt < now { // the robot may have been moved since
+		s.window.DropUntil(leader.correctedAt)
 	}
 	if s.anywhere == nil {
 		s.beginDoubt(leader)
@@ -195,6 +200,7 @@ func (s *Supervisor) considerElsewhere() {
 	case relocalization.Contradictory: // the oldest may be from before the robot was moved
 		s.window.DropOldest()
 	}
+	s.endStartCheck(&found)
 }
 
 // AllowSearch sets how much work searches may do until the next call, in the units of relocalization.Result.
@@ -225,7 +231,8 @@ func (s *Supervisor) addFound(found *relocalization.Result) {
 	if s.leader().correctedAt < s.Filter().Time() { // the leader explains nothing, so this may be the slip that it missed
 		weight = max(weight, slipMax)
 	}
-	if !s.leader().verified {
+	rivalsStart := s.checksStart() && s.leader().correctedAt == s.Filter().Time()
+	if !s.leader().verified || rivalsStart {
 		weight = max(weight, wrongStart)
 	}
 	if s.aliased || s.leader().slipping() && !s.leader().proven { // a slip that does not explain it all may be a larger one
@@ -240,6 +247,8 @@ func (s *Supervisor) addFound(found *relocalization.Result) {
 		bent := (!h.verified || s.lost) && (h.patched < 1 || h != s.leader()) // a wrong start may have bent its calibration
 		if agrees = true; h.vague || h.slipping() && h.headingUnknown() || blurred || bent {
 			replaced, h.weight = replaced+h.weight, 0
+		} else if rivalsStart {
+			h.verified = true
 		} else if !h.slipping() {
 			h.weight, h.verified = h.weight+replaced+s.anywhereOdds, true
 			s.anywhereOdds, s.aliased = 0, false

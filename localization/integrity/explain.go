@@ -39,9 +39,7 @@ func (s *Supervisor) explainSurprise(parent *hypothesis, c *filter.Correction) {
 	}
 	unseen := max(c.Stamp.SecondsSince(since), 0.1)
 
-	if tail := s.spawnTail(parent, unseen, c.IsFix && !c.Fix.HasPosition); tail != nil {
-		tail.correct(c, nil)
-	}
+	s.explainTail(parent, c, unseen)
 	if c.IsFix && c.Fix.HasPosition && !parent.filter.Motion.Unaided() { // else nothing tells a step from motion
 		prior := min(stepRate*unseen, tailShare)
 		if !parent.confirmed { // it may have stepped at any time before
@@ -86,27 +84,29 @@ func (s *Supervisor) explainMatches(parent, h *hypothesis) {
 	}
 }
 
-// spawnTail adds the hypothesis that the pose was further off than its covariance said, after so many seconds uncorrected.
-// It returns nil if that hypothesis has been made already.
-func (s *Supervisor) spawnTail(parent *hypothesis, unseen float64, headingOnly bool) *hypothesis {
+// explainTail adds the hypothesis that the pose was further off than its covariance said, after so many seconds uncorrected.
+func (s *Supervisor) explainTail(parent *hypothesis, c *filter.Correction, unseen float64) {
 	tail := tailShare * min(unseen/tailTime, 1)
 	if !parent.confirmed {
 		tail = 2 * tailShare
 	}
 	// Only what has been added since the last tail gets another. Else clutter, which surprises again and again, would lose the pose.
-	if tail *= 1 - parent.tailed/parent.filter.Belief.PositionVariance(); !(tail > 0) {
-		return nil
+	if tail *= 1 - parent.tailed/parent.filter.Belief.PositionVariance(); !(tail > 0) || s.shared.SlipsKnown {
+		return
 	}
 	h := s.spawn(parent, tail)
 	P := h.filter.Belief.PoseCovariance()
-	if yaw := P[belief.Yaw]; headingOnly { // it says nothing of the part of the position that does not depend on it
+	if yaw := P[belief.Yaw]; c.IsFix && !c.Fix.HasPosition { // it says nothing of the part of the position that does not depend on it
 		P = mat3.Matrix{}
 		P.AddOuter(1/yaw[belief.Yaw], yaw)
 	}
 	P = P.Times(tailVariance - 1)
+	if !parent.confirmed && showsPosition(c) {
+		P = P.Plus(*mat3.Diagonal(num.Square(startMiss), num.Square(startMiss), 0))
+	}
 	h.filter.AddPoseNoise(&P)
 	h.holdFor, h.patched, h.tailed = tailReadings, h.patched*tail, 0
-	return h
+	h.correct(c, nil)
 }
 
 // explainContradictions adds, for motion sensors that have begun to contradict each other, the hypotheses that one is faulty.

@@ -5,7 +5,6 @@ import (
 
 	"landmark_ekf/localization/filter"
 	"landmark_ekf/localization/geometry"
-	"landmark_ekf/localization/internal/mat3"
 	"landmark_ekf/localization/reading"
 	"landmark_ekf/localization/relocalization"
 )
@@ -42,6 +41,7 @@ type Supervisor struct {
 type standing struct {
 	anywhereOdds float64 // against all the hypotheses together
 	aliased      bool    // another place may look the same, and only a search can tell
+	startEnd     float64 // m travelled; see checksStart
 	lost         bool
 	hadPose      bool
 	why          relocalization.Finding // of the last search
@@ -189,6 +189,8 @@ func (s *Supervisor) Correct(c *filter.Correction, report filter.Report) {
 			if h.correctedAt < c.Stamp {
 				h.tailed = before.filter.Belief.PositionVariance()
 			}
+		} else if h.confirmed && !before.confirmed && before.patched == 1 { // see start.go
+			s.explainTail(before, c, 0)
 		}
 		s.explainMatches(before, h)
 	}
@@ -208,24 +210,6 @@ func (s *Supervisor) Correct(c *filter.Correction, report filter.Report) {
 	s.reviewTagYaws(c.Sensor)
 }
 
-// SetPose puts the base at a pose, as a hypothesis that readings may overturn.
-func (s *Supervisor) SetPose(base geometry.Pose, covariance *mat3.Matrix) {
-	s.Relocalize()
-	h := s.copyOf(s.anywhere)
-	h.filter.ResetBase(base, covariance)
-	h.place()
-	s.hypotheses, s.lost, s.hadPose = append(s.hypotheses, h), false, true
-	s.questionPose()
-}
-
-// questionPose gives the pose no more credit than a given one has.
-func (s *Supervisor) questionPose() {
-	if s.anywhereOdds = wrongStart; !s.mayBeElsewhere() {
-		s.anywhereOdds = 0
-		s.dropAnywhere()
-	}
-}
-
 // Relocalize gives up the pose, and keeps the calibration.
 func (s *Supervisor) Relocalize() {
 	if s.anywhere == nil || !s.lost {
@@ -237,7 +221,7 @@ func (s *Supervisor) Relocalize() {
 	for i := range s.sensors {
 		s.sensors[i].view.forget()
 	}
-	s.lost, s.aliased, s.why, s.nextSearch = true, false, relocalization.NothingSeen, 0
+	s.lost, s.aliased, s.startEnd, s.why, s.nextSearch = true, false, 0, relocalization.NothingSeen, 0
 }
 
 // MapChanged forgets all that refers to a landmark. The pose stays, as a hypothesis that the new map may overturn.

@@ -16,7 +16,7 @@ func TestTheMapMayChangeWhileTwoPosesFarApartLeaveTheRobotLost(t *testing.T) {
 	s := New(filter.New(&config, &sensors, filter.Options{}), Options{}, nil)
 	sure := mat3.Diagonal(1e-4, 1e-4, 1e-4)
 	s.SetPose(geometry.Pose{}, sure)
-	s.leader().verified, s.anywhereOdds = true, 0
+	s.leader().verified, s.anywhereOdds, s.startEnd = true, 0, 0
 	s.spawn(s.leader(), 1).filter.ResetPose(geometry.Pose{X: 10}, sure)
 	s.normalize()
 	s.considerElsewhere()

@@ -2,6 +2,7 @@ package trials
 
 import (
 	"math"
+	"math/rand/v2"
 	"testing"
 
 	"landmark_ekf/internal/sim"
@@ -28,6 +29,24 @@ func TestChanceMatchesDoNotLeadAWrongStartOnToAGrid(t *testing.T) {
 		},
 	}
 	within(t, "seconds outside", longestExcursion(t, m, "laser", 40), 0, 3)
+}
+
+func TestCalibrationDoesNotAbsorbAStartThatIsAMetreOrTwoWrong(t *testing.T) {
+	t.Parallel()
+	var random *rand.Rand
+	m := mishap{
+		unseen: true,
+		plant: func(s *sim.Scenario) {
+			s.Duration, s.Drive.Moves, random = 25, []sim.Move{{For: 2}}, rand.New(rand.NewPCG(s.Seed, 0))
+		},
+		mislead: func(c *localization.Config, _ float64) {
+			upTo := func(most float64) float64 { return most * (2*random.Float64() - 1) }
+			*c.InitialPose = c.InitialPose.Compose(localization.Pose{X: upTo(2), Y: upTo(2), Yaw: upTo(0.5)})
+		},
+	}
+	for _, rigName := range []string{"tags", "laser", "uwb"} {
+		within(t, rigName+": runs of 300 that are outside for over 3 s", longExcursions(t, m, rigName, 300), 0, 3)
+	}
 }
 
 func TestWheelsThatSpinInATurnLeaveTheHeadingOpenUnderRanges(t *testing.T) {
