@@ -105,7 +105,7 @@ func (s *Supervisor) explainTail(parent *hypothesis, c *filter.Correction, unsee
 		P = P.Plus(*mat3.Diagonal(num.Square(startMiss), num.Square(startMiss), 0))
 	}
 	h.filter.AddPoseNoise(&P)
-	h.holdFor, h.patched, h.tailed = tailReadings, h.patched*tail, 0
+	h.holdFor, h.patched, h.patchedAt, h.tailed = tailReadings, h.patched*tail, c.Stamp, 0
 	h.correct(c, nil)
 }
 

@@ -38,7 +38,8 @@ type prediction struct {
 // explanation is the part of a hypothesis that is a plain value.
 type explanation struct {
 	weight         float64
-	patched        float64 // the product of the priors of the surprises that it has explained since the pose was set
+	patched        float64       // the product of the priors of the surprises that it has explained since the pose was set
+	patchedAt      geometry.Time // of the last of those
 	located        bool
 	tailed         float64 // the variance of the position at the last surprise, if nothing has corrected it since
 	severity       float64 // of the slip that is going on, or 0

@@ -17,8 +17,8 @@ const (
 	// minPublished is the weight below which a hypothesis makes no difference.
 	minPublished = 2e-4
 
-	// vanishedOdds are those of being anywhere beyond which, once a view has vanished, the covariance covers the whole map.
-	vanishedOdds = 0.01
+	// wholeMapOdds are those of being anywhere beyond which the covariance may cover the whole map.
+	wholeMapOdds = 0.01
 
 	// Likely hypotheses that are farther apart than this, in m and in NIS, leave no pose to drive on.
 	splitWeight, splitDistance, splitNIS = 0.1, 3.0, 100
@@ -63,7 +63,7 @@ func (s *Supervisor) Pose(stamp geometry.Time, ahead *filter.Extrapolation, pose
 
 // coverAnywhere widens a covariance for the hypothesis of being anywhere, while a source is steadily wrong and nothing
 // has borne the pose out since. If it is right after all, the robot is at the fix, or on a circle about the landmark.
-// Without ids, it could be by any landmark.
+// It could be by any landmark if a view has vanished, or if the pose has needed a fault to fit what raised the doubt.
 func (s *Supervisor) coverAnywhere(covariance *geometry.Covariance) {
 	h, pose, reach := s.leader(), s.Filter().Belief.Pose(), 0.0
 	for i := range h.sources {
@@ -75,7 +75,8 @@ func (s *Supervisor) coverAnywhere(covariance *geometry.Covariance) {
 			reach = max(reach, geometry.Distance(pose, h.filter.Landmarks().Place(r.landmark))+geometry.Distance(pose, r.at))
 		}
 	}
-	if s.anywhereOdds > vanishedOdds && slices.ContainsFunc(s.sensors, func(r sensorRecord) bool { return r.view.gap.open && r.view.flicker < steadyView }) {
+	vanished := slices.ContainsFunc(s.sensors, func(r sensorRecord) bool { return r.view.gap.open && r.view.flicker < steadyView })
+	if s.anywhereOdds > wholeMapOdds && h.filter.Landmarks() != nil && (vanished || h.patchedAt > s.doubtSince) {
 		reach = max(reach, h.filter.Landmarks().Span())
 	}
 	if reach > 0 {

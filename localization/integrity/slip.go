@@ -20,7 +20,7 @@ func (s *Supervisor) explainSlip(parent *hypothesis, c *filter.Correction, since
 			continue
 		}
 		h := s.spawn(parent, prior)
-		h.severity, h.patched = severity, h.patched*prior
+		h.severity, h.patched, h.patchedAt = severity, h.patched*prior, c.Stamp
 		h.beginSlip(since)
 		// Unseen, the wheels may have spun for any part of the way.
 		way := geometry.Pose{Yaw: h.filter.Belief.Pose().Yaw}.Compose(h.filter.Motion.Reckoning().Pose.Between(h.corrected.Pose))

@@ -91,6 +91,10 @@ func (s *source) update(h *hypothesis, t *filter.Test, sc *score) bool {
 	now := h.filter.Time()
 	elapsed := now.SecondsSince(s.seenAt)
 	s.seenBefore, s.seenAt, sc.novelty = s.seenAt, now, min(elapsed/absence, 1)
+	// A bearing or two fit a wrong pose so easily that only driving makes news of them again.
+	if speed, _ := h.filter.Motion.Rates(); t.Sighting.HasBearing && !t.Sighting.HasRange && speed < stood && elapsed < absence {
+		sc.novelty = 0
+	}
 	// Without an id, a landmark that had moved would not have matched.
 	if sc.anonymous {
 		return false

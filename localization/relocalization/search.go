@@ -41,6 +41,9 @@ func (f Finding) String() string {
 const (
 	// maxFoundYaw is the largest standard deviation of heading, in rad, with which a pose counts as found.
 	maxFoundYaw = 0.3
+	// maxFoundParallax is that of a position from bearings alone, as a share of the distance to the nearest landmark.
+	// Near the circle through three landmarks it is far larger, and a linear filter would settle anywhere on that circle.
+	maxFoundParallax = 0.5
 	// caution multiplies the variance of a found pose, since observations share more error than their model says.
 	caution = 2.0
 	// strongPattern is how many points without ids must fit a pose that anything speaks against.
@@ -198,7 +201,7 @@ func (s *Search) hasPositionFix() bool {
 	return false
 }
 
-// covarianceOf gives a candidate's covariance from the observations' own errors, and whether its heading is known well enough.
+// covarianceOf gives a candidate's covariance from the observations' own errors, and whether that is small enough.
 func (s *Search) covarianceOf(c *candidate, covariance *mat3.Matrix) bool {
 	s.fit(c, 0, true)
 	var ok bool
@@ -216,7 +219,21 @@ func (s *Search) covarianceOf(c *candidate, covariance *mat3.Matrix) bool {
 	// An uncertain heading bends the distribution of the position into an arc, which an ellipse must be wider to hold.
 	bend := yaw * (covariance[0][0] + covariance[1][1])
 	covariance[0][0], covariance[1][1] = covariance[0][0]+bend, covariance[1][1]+bend
-	return yaw < num.Square(maxFoundYaw)
+	return yaw < num.Square(maxFoundYaw) && covariance[0][0]+covariance[1][1] < num.Square(maxFoundParallax*s.bearingDistance(c))
+}
+
+// bearingDistance is how far the nearest landmark is, if a candidate rests on bearings alone; else +Inf.
+func (s *Search) bearingDistance(c *candidate) float64 {
+	nearest := math.Inf(1)
+	for i := range s.observations {
+		switch o := &s.observations[i]; {
+		case o.Sighting.HasRange || o.Fix.HasPosition:
+			return math.Inf(1)
+		case o.Sighting.HasBearing:
+			nearest = min(nearest, geometry.Distance(c.pose, s.place(o)))
+		}
+	}
+	return nearest
 }
 
 // Adopt resets the pose of the filter that was searched, or of a copy of it, to the last result, which must be Unique.

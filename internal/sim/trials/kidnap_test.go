@@ -112,6 +112,19 @@ func TestKidnappingsAllOverAWarehouseAreNoticed(t *testing.T) {
 	}
 }
 
+// Two bearings fit many a wrong pose after a turn, and three do on the circle through their landmarks.
+func TestKidnappingsUnderBearingsAloneAreNoticed(t *testing.T) {
+	t.Parallel()
+	m := mishap{unseen: true, plant: func(s *sim.Scenario) {
+		random := rand.New(rand.NewPCG(s.Seed, 0))
+		at := 20 + 30*random.Float64()
+		s.Duration, s.Drive.Moves, s.Detectors[0].Measures = at+15, nil, sim.BearingOnly
+		s.Drive.Parked = windows(sim.Window{From: at - 4, To: s.Duration})
+		s.Kidnaps = []sim.Kidnap{{At: at, To: sim.Pose{X: 1 + 11*random.Float64(), Y: 1 + 6*random.Float64(), Yaw: 2 * math.Pi * random.Float64()}}}
+	}}
+	within(t, "runs of 200 that are outside for over 3 s", longExcursions(t, m, "tags", 200), 0, 12)
+}
+
 func TestAnIDThatIsMisreadForASecondDoesNotLoseThePose(t *testing.T) {
 	t.Parallel()
 	for seconds, want := range map[float64]bool{1: false, 4: true} {
