@@ -44,7 +44,7 @@ func (h *hypothesis) evidence(sensor int, leader *hypothesis) (sum float64) {
 		default:
 			var ratio float64
 			if o.landmark >= 0 && o.steady && o.faulty > 0 && !o.fused {
-				ratio = h.source(sensor, o.landmark, false).repeated(o)
+				ratio = h.source(sensor, o.landmark, false).repeated(h, o)
 			} else {
 				ratio = math.Log(o.density(o.uniform) / o.uniform)
 			}

@@ -32,6 +32,7 @@ type score struct {
 	trending     bool // see followTrend
 	heading      bool
 	showsHeading bool // it is a bearing, or a whole pose
+	isPoint      bool // it has range and bearing
 	anonymous    bool
 	unmapped     bool // it shows for the first time that a thing stands where the map has none
 }
@@ -94,7 +95,7 @@ const (
 func (h *hypothesis) beginScore(f *filter.Filter, o *sensor.Observation, s *score) {
 	s.counts, s.landmark, s.uniform = true, o.Landmark, uniformDensity(f, o)
 	s.heading, s.anonymous = o.IsFix() && !o.Fix.HasPosition, !o.IsFix() && o.Sighting.ID == ""
-	s.showsHeading = o.Sighting.HasBearing || o.Fix.HasPosition && o.Fix.HasYaw
+	s.showsHeading, s.isPoint = o.Sighting.HasBearing || o.Fix.HasPosition && o.Fix.HasYaw, o.Sighting.IsPoint()
 	if s.blunder = h.supervisor.sensors[o.Sensor].outlierShare + sourceFault; s.anonymous {
 		s.blunder = 1 // the uniform density is that of clutter
 	}

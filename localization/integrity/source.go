@@ -48,6 +48,9 @@ type source struct {
 	at          geometry.Pose // where a landmark seems to be, in the map
 	averaged    float64       // observations in those two
 
+	// witnessed is set if another landmark has fitted while this one was wrong. A kidnapping would have moved them both.
+	witnessed bool
+
 	trend float64 // see followTrend
 
 	against float64 // the evidence that it has given against a pose in doubt, and not withdrawn
@@ -114,7 +117,7 @@ func (s *source) update(h *hypothesis, t *filter.Test, sc *score) bool {
 	begins, continues := 0.0, sc.faulty*student(&t.W, t.Measurement.H.Rows, nis)/math.Sqrt(1+offsetGain)
 	if mayBegin {
 		prior := s.displacementPrior(&h.filter, t, at)
-		sc.withOthers = prior * s.movedWithOthers(h, t)
+		sc.withOthers = s.movedWithOthers(h, t, at, prior)
 		begins = prior*sourceFault*sc.uniform + sc.withOthers
 	}
 	if white := t.W.Apply(s.offset); mat3.Dot(white, white) < minFaultNIS || !t.IsFix() && !s.farFromMap(&h.filter, s.at) {
@@ -134,7 +137,7 @@ func (s *source) update(h *hypothesis, t *filter.Test, sc *score) bool {
 		s.faulty = 0
 	}
 	if begins > continues && !(s.suspect() && s.faulty < 0.5) {
-		if s.averaged, s.displaced, s.inPlace, s.owed = 0, 0, 0, 0; !wasFaulty {
+		if s.averaged, s.displaced, s.inPlace, s.owed, s.witnessed = 0, 0, 0, 0, false; !wasFaulty {
 			s.faultySince = now
 		}
 	}
@@ -174,37 +177,15 @@ func (s *source) news(h *hypothesis, ratio, novelty float64) float64 {
 
 // repeated returns the log likelihood ratio of a sighting that is wrong in the same way as the last. That is no new blunder,
 // but a misread id may last for a moment. So what it says against the pose is counted at no more than burstRate.
-func (s *source) repeated(o *score) float64 {
+func (s *source) repeated(h *hypothesis, o *score) float64 {
+	// A range or a bearing alone may fit by chance, and a pose that has slipped can be led to where one landmark fits.
+	if s.witnessed = s.witnessed || o.isPoint && h.correctedAt == s.seenAt && h.patchedAt < s.faultySince; s.witnessed {
+		return 0
+	}
 	s.owed -= math.Log(o.density(o.uniform)/o.uniform - o.blunder*(1-o.blunder))
 	due := min(s.owed, burstRate*min(s.seenAt.SecondsSince(s.seenBefore), 1))
 	s.owed -= due
 	return -due
-}
-
-// displacementPrior is how much less likely a landmark is to have moved to a place than to have been nudged.
-func (s *source) displacementPrior(f *filter.Filter, t *filter.Test, at geometry.Pose) float64 {
-	if !t.Sighting.IsPoint() {
-		return 1
-	}
-	place := f.Landmarks().Place(s.landmark)
-	return max(1/(1+num.Square(num.Square(geometry.Distance(at, place)/nudge))), farMove)
-}
-
-// movedWithOthers is the joint density of a sighting and of its landmark having moved as a faulty one did, as on one shelf.
-func (s *source) movedWithOthers(h *hypothesis, t *filter.Test) (density float64) {
-	if s.faulty > 0.5 || !t.Sighting.IsPoint() {
-		return 0
-	}
-	place := h.filter.Landmarks().Place(s.landmark)
-	for i := range h.sources {
-		if other := &h.sources[i]; other != s && other.landmark >= 0 && !other.heading && other.faulty > minParent && h.filter.Time().SecondsSince(other.seenAt) < absence {
-			from := h.filter.Landmarks().Place(other.landmark)
-			moved := source{at: geometry.Pose{X: place.X + other.at.X - from.X, Y: place.Y + other.at.Y - from.Y}}
-			_, nis := moved.compare(&h.filter, t, 0)
-			density = max(density, sameShelf*other.faulty*student(&t.W, 2, nis)/2)
-		}
-	}
-	return density
 }
 
 // decayRate is how fast the claim that a source is faulty loses weight, in 1/s. A landmark that has moved stays moved, and

@@ -125,6 +125,18 @@ func TestKidnappingsUnderBearingsAloneAreNoticed(t *testing.T) {
 	within(t, "runs of 200 that are outside for over 3 s", longExcursions(t, m, "tags", 200), 0, 12)
 }
 
+// The wall bears the ids of the one opposite, so it fits a pose at the other end of the room.
+func TestAMisprintedWallIsNoKidnappingOnceAnotherTagHasFittedBesideIt(t *testing.T) {
+	t.Parallel()
+	m := mishap{plant: func(s *sim.Scenario) {
+		s.Duration, s.Drive.Moves, s.Detectors[0].MaxRange = 40, nil, 4+2*rand.New(rand.NewPCG(s.Seed, 0)).Float64()
+		for _, id := range eastWall {
+			s.Landmarks.Misprints = append(s.Landmarks.Misprints, sim.Misprint{ID: id, Shows: 2*len(eastWall) - 1 - id})
+		}
+	}}
+	within(t, "seconds outside", longestExcursion(t, m, "tags", 40), 0, 3)
+}
+
 func TestAnIDThatIsMisreadForASecondDoesNotLoseThePose(t *testing.T) {
 	t.Parallel()
 	for seconds, want := range map[float64]bool{1: false, 4: true} {
