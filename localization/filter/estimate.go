@@ -21,8 +21,6 @@ const (
 	stampJitter   = 0.01 // s: how well a pose's stamp is known
 	// delayAmbiguity is the share of a sensor's time offset that may really be the odometry's, up to maxOdometryDelay seconds.
 	delayAmbiguity, maxOdometryDelay = 0.7, 0.04
-	// bendShare is how much of the position's variance, for each rad² of the heading's, lies across its ellipse.
-	bendShare = 0.5
 )
 
 // The entries of a Marginal after the pose.
@@ -157,8 +155,8 @@ func (e *Extrapolation) apply(m *Marginal, sin, cos float64, pose *geometry.Pose
 	aa := yaw[Yaw] - yaw[slip] - turning*yaw[lead] + jitter*turning*turning + turn
 
 	// An uncertain heading bends the distribution of the position into an arc, which an ellipse must be wider to hold.
-	// The last terms cover what rounding could take away.
-	wider := e.unseenPosition + min(aa, 1)*(xx+yy)*bendShare + 1e-9*(xx+yy) + 1e-12
+	// The arc's depth has a mean square of 3/4 of this product, and a long tail. The last terms cover what rounding could take away.
+	wider := e.unseenPosition + min(aa, 1)*(xx+yy) + 1e-9*(xx+yy) + 1e-12
 	xx, yy, aa = xx+wider, yy+wider, aa+e.unseenYaw+1e-9*aa+1e-12
 	if minor := xx*yy - xy*xy; !(xx > 0 && minor > 0 && aa*minor > xx*ya*ya+yy*xa*xa-2*xy*xa*ya) {
 		xx, yy, aa, xy, xa, ya = math.Abs(xx), math.Abs(yy), math.Abs(aa), 0, 0, 0

@@ -34,13 +34,18 @@ type jitterWindow struct {
 func (s *sample) measureJitter(w *jitterWindow) {
 	span := s.stamp.SecondsSince(w.from)
 	rate := s.moved.Minus(w.movedAt).Times(1 / span)
-	if s.jitterWindows++; s.jitterWindows > 3 && span < slowInterval { // between slow readings, real changes of rate would pass for jitter
+	moving := rate != Axes{} // wheels at rest report nothing at all, however they jitter when they roll
+	if moving {
+		s.jitterWindows++
+	}
+	if moving && s.jitterWindows > 3 && span < slowInterval { // between slow readings, real changes of rate would pass for jitter
 		const medianOfSquare = 0.455 // of a standard normal
 		step, scale := 1+max(0.1, 4/float64(s.jitterWindows)), span/(6*medianOfSquare)
+		leap := min(float64(s.jitterWindows)/2, 30) // the first must come close at once, or jitter would pass for motion meanwhile
 		for axis := range axes {
 			seen := num.Square(rate[axis]-2*w.earlier[0][axis]+w.earlier[1][axis]) * scale
 			if seen > s.jitter[axis] {
-				s.jitter[axis] = max(s.jitter[axis]*step, seen/30)
+				s.jitter[axis] = max(s.jitter[axis]*step, seen/leap)
 			} else {
 				s.jitter[axis] = max(s.jitter[axis]/step, 1e-14)
 			}

@@ -83,6 +83,24 @@ func TestAScannerAtRestDoesNotSeemFreeOfNoise(t *testing.T) {
 	within(t, "bearing_noise", learnt(t, result, "bearing_noise").Value, beam/math.Sqrt(12), 1)
 }
 
+func TestWornWheelsThatHaveStoodDoNotTeachTheirJitterAsTurning(t *testing.T) {
+	t.Parallel()
+	const runs = 60
+	squares := 0.0
+	for seed := range uint64(runs) {
+		s := healthyRobot("laser", seed)
+		s.Duration, s.Drive.Moves = 20, []sim.Move{{For: 2}}
+		o := s.Odometry
+		o.DistanceNoise, o.HeadingNoise, o.TurnNoise, o.TurnScale = 0.03, 0.04, 0.04, 1
+		for _, learnt := range run(t, s, sim.Trial{}).Estimator.Calibration() {
+			if learnt.Name == "turn_scale" {
+				squares += (learnt.Value - 1) * (learnt.Value - 1)
+			}
+		}
+	}
+	within(t, "RMS error of turn_scale", math.Sqrt(squares/runs), 0.01, 0.06)
+}
+
 func TestTheMisreadIDsOfAFastCameraDoNotAddUpToALostRobot(t *testing.T) {
 	t.Parallel()
 	m := mishap{plant: func(s *sim.Scenario) {

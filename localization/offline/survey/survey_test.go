@@ -84,23 +84,30 @@ func TestHeightsAndYawsOfTags(t *testing.T) {
 	anchors.Landmarks = sim.Landmarks{List: []sim.Landmark{{ID: 1, X: -1, Y: -1, Z: 2}, {ID: 2, X: 13, Y: -1, Z: 3}, {ID: 3, X: 13, Y: 7, Z: 2.5}, {ID: 4, X: -1, Y: 7, Z: 3}}}
 	for name, c := range map[string]struct {
 		scenario              sim.Scenario
-		position, height, yaw float64 // the largest errors
+		position, height, yaw float64 // the largest errors, in the median run
 	}{"floor codes": {codes, 0.15, 0.01, 0.04}, "a dock": {dock, 0.05, 0.02, 0.04}, "radio anchors": {anchors, 0.3, 0.2, 0}} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			d := record(c.scenario)
-			pairs := d.pairs(d.survey(t))
-			var position, height, yaw float64
-			for _, p := range pairs {
-				position, height = max(position, cmplx.Abs(p.found-p.actual)), max(height, math.Abs(p.Z-p.truth.Z))
-				if yaw = max(yaw, math.Abs(kalman.WrapAngle(p.Yaw-p.truth.Yaw))); p.HasYaw != p.truth.HasYaw {
-					t.Errorf("landmark %s: HasYaw is %v", p.ID, p.HasYaw)
+			const runs = 41
+			var position, height, yaw [runs]float64
+			for run := range runs {
+				c.scenario.Seed = uint64(run)
+				d := record(c.scenario)
+				pairs := d.pairs(d.survey(t))
+				for _, p := range pairs {
+					position[run], height[run] = max(position[run], cmplx.Abs(p.found-p.actual)), max(height[run], math.Abs(p.Z-p.truth.Z))
+					if yaw[run] = max(yaw[run], math.Abs(kalman.WrapAngle(p.Yaw-p.truth.Yaw))); p.HasYaw != p.truth.HasYaw {
+						t.Errorf("landmark %s: HasYaw is %v", p.ID, p.HasYaw)
+					}
+				}
+				if len(pairs) != len(d.truth.Landmarks()) {
+					t.Errorf("run %d placed %d landmarks of %d", run, len(pairs), len(d.truth.Landmarks()))
 				}
 			}
-			within(t, "share placed", float64(len(pairs))/float64(len(d.truth.Landmarks())), 1, 1)
-			within(t, "position", position, 0, c.position)
-			within(t, "height", height, 0, c.height)
-			within(t, "yaw", yaw, 0, c.yaw)
+			median := func(errors [runs]float64) float64 { slices.Sort(errors[:]); return errors[runs/2] }
+			within(t, "position", median(position), 0, c.position)
+			within(t, "height", median(height), 0, c.height)
+			within(t, "yaw", median(yaw), 0, c.yaw)
 		})
 	}
 }
