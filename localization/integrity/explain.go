@@ -102,7 +102,7 @@ func (s *Supervisor) explainTail(parent *hypothesis, c *filter.Correction, unsee
 	}
 	P = P.Times(tailVariance - 1)
 	if !parent.confirmed && showsPosition(c) {
-		P = P.Plus(*mat3.Diagonal(num.Square(startMiss), num.Square(startMiss), 0))
+		P = P.Plus(*mat3.Diagonal(num.Square(startMiss), num.Square(startMiss), num.Square(startTurn)))
 	}
 	h.filter.AddPoseNoise(&P)
 	h.holdFor, h.patched, h.patchedAt, h.tailed = tailReadings, h.patched*tail, c.Stamp, 0

@@ -21,8 +21,8 @@ const (
 
 	// Dead reckoning and a given pose err with heavy tails: with probability tailShare, the variance is tailVariance times as large.
 	tailShare, tailVariance = 0.05, 6
-	// startMiss is what the tail of a given pose adds to that on each axis, in m, however sure the pose claimed to be.
-	startMiss = 0.8
+	// The tail of a given pose adds these standard deviations to that, in m and rad, however sure the pose claimed to be.
+	startMiss, startTurn = 0.8, 0.1
 	// tailTime is how long a stretch of dead reckoning must be, in s, for all of that probability to apply.
 	tailTime = 5
 

@@ -49,6 +49,17 @@ func TestCalibrationDoesNotAbsorbAStartThatIsAMetreOrTwoWrong(t *testing.T) {
 	}
 }
 
+func TestAStartThatClaimsTooSureAHeadingIsOverturnedByRanges(t *testing.T) {
+	t.Parallel()
+	m := mishap{
+		plant: func(s *sim.Scenario) { s.Duration, s.Drive.Moves = 20, nil },
+		mislead: func(c *localization.Config, side float64) {
+			c.InitialPose.Yaw, c.InitialSigmaXY, c.InitialSigmaYaw = c.InitialPose.Yaw+0.15*side, 0.03, 0.01
+		},
+	}
+	within(t, "seconds outside, in the median run", median(excursions(t, m, "uwb", 21)), 0, 10) // ranges show it only after some metres
+}
+
 func TestWheelsThatSpinInATurnLeaveTheHeadingOpenUnderRanges(t *testing.T) {
 	t.Parallel()
 	m := mishap{plant: func(s *sim.Scenario) {
