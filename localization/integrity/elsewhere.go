@@ -183,6 +183,7 @@ func (s *Supervisor) considerElsewhere() {
 		if s.why == relocalization.NothingSeen || s.why == relocalization.TooFew { // else the last finding says more
 			s.why = found.Finding
 		}
+		s.endStartCheck(&found)
 		return
 	}
 	// A costly search is repeated less often, so that searching takes a small share of the time on any map.

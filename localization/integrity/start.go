@@ -10,8 +10,12 @@ import (
 // A given pose that is a metre or two wrong may surprise no filter: calibration that is yet to be learnt absorbs the error.
 // So it gets rivals at once. One is its tail, from the first correction on. The other is the first pose that a search finds.
 
-// startWay is for how far, in m, a given pose is searched for. By then the readings have outweighed it.
-const startWay = 10
+const (
+	// startWay is for how far, in m, a given pose is searched for. By then the readings have outweighed it.
+	startWay = 10
+	// startWork is what such a search is worth while nothing speaks against the pose: about 10 ms. See relocalization.Result.
+	startWork = 100_000
+)
 
 // SetPose puts the base at a pose, as a hypothesis that readings may overturn.
 func (s *Supervisor) SetPose(base geometry.Pose, covariance *mat3.Matrix) {
@@ -44,7 +48,7 @@ func (s *Supervisor) checksStart() bool { return s.Filter().Motion.Reckoning().T
 
 // endStartCheck takes a search's result. Places without ids that look the same will go on doing so.
 func (s *Supervisor) endStartCheck(found *relocalization.Result) {
-	if found.Finding == relocalization.Unique || found.Finding == relocalization.Several && found.Anonymous {
+	if found.Finding == relocalization.Unique || found.Finding == relocalization.Several && found.Anonymous || found.AllWork > startWork {
 		s.startEnd = 0
 	}
 }
