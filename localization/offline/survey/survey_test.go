@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"landmark_ekf/internal/sim"
+	"landmark_ekf/internal/stats"
 	"landmark_ekf/localization"
 	"landmark_ekf/localization/kalman"
 	"landmark_ekf/localization/offline/survey"
@@ -104,10 +105,9 @@ func TestHeightsAndYawsOfTags(t *testing.T) {
 					t.Errorf("run %d placed %d landmarks of %d", run, len(pairs), len(d.truth.Landmarks()))
 				}
 			}
-			median := func(errors [runs]float64) float64 { slices.Sort(errors[:]); return errors[runs/2] }
-			within(t, "position", median(position), 0, c.position)
-			within(t, "height", median(height), 0, c.height)
-			within(t, "yaw", median(yaw), 0, c.yaw)
+			within(t, "position", stats.Median(position[:]), 0, c.position)
+			within(t, "height", stats.Median(height[:]), 0, c.height)
+			within(t, "yaw", stats.Median(yaw[:]), 0, c.yaw)
 		})
 	}
 }
